@@ -28,6 +28,10 @@ export interface Caller {
   scoped?: boolean;
   /** The only projects that it can see or write to. `global` counts only if it is listed. */
   projects?: string[];
+  /** The only checks that it may post. They are its own, whoever posted them first. */
+  checks?: string[];
+  /** The id of the token that it showed, for work that is done later on its behalf. */
+  tokenId?: string;
   /** It is not on this machine, so it can call only what is declared for that. */
   remote?: boolean;
 }
