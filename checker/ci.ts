@@ -1,16 +1,52 @@
+// What a CI service's variables say of the run. Whether that is what was checked out is for
+// `origin.ts` to find.
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { fail, messageOf } from "../schemas/index.js";
-import type { Origin } from "./verdict.js";
+import { digestOf } from "../kernel/index.js";
+import { branchName, fail, messageOf, type ReportDetail } from "../schemas/index.js";
 
 type Env = NodeJS.ProcessEnv;
 
-const repositorySchema = z.object({ full_name: z.string().optional() }).nullish();
+export interface Place {
+  commit?: string;
+  branch?: string;
+  committedAt?: string;
+  /** The branch's tip before the push. */
+  before?: string;
+}
+
+export interface CiRun {
+  /** The commit that the run was started for. */
+  own?: Place;
+  /** A pull request's tip. */
+  request?: Place;
+  /** Whether `own` is a temporary merge of that tip, or the tip itself. */
+  isForRequest?: boolean;
+  /** Whether any merge of that tip is the real one. */
+  merged?: boolean;
+  /** The commit of another run, which started this one. */
+  upstream?: Place;
+  defaultBranch?: string;
+  runUrl?: string;
+}
+
+const DIGEST_LENGTH = 12;
+
+const repositorySchema = z
+  .object({ full_name: z.string().optional(), default_branch: z.string().optional() })
+  .nullish();
 
 const eventSchema = z.object({
+  repository: repositorySchema,
+  before: z.string().optional(),
+  forced: z.boolean().optional(),
+  head_commit: z.object({ id: z.string().optional(), timestamp: z.string().optional() }).nullish(),
+  merge_group: z.object({ base_ref: z.string().optional() }).optional(),
   pull_request: z
     .object({
+      merged: z.boolean().nullish(),
       head: z.object({ sha: z.string(), ref: z.string().optional(), repo: repositorySchema }),
+      base: z.object({ ref: z.string().optional() }).optional(),
     })
     .optional(),
   workflow_run: z
@@ -20,8 +56,17 @@ const eventSchema = z.object({
       head_repository: repositorySchema,
     })
     .optional(),
-  head_commit: z.object({ id: z.string().optional(), timestamp: z.string().optional() }).nullish(),
 });
+
+/** For each service, the variables that name a run, count its attempts, and tell its jobs apart. */
+const ATTEMPTS = [
+  ["GITHUB_RUN_ID", "GITHUB_RUN_ATTEMPT", "GITHUB_JOB", "RUNNER_OS", "RUNNER_ARCH"],
+  ["CI_PIPELINE_ID", "CI_JOB_ID", "CI_JOB_NAME"],
+  ["BUILDKITE_BUILD_ID", "BUILDKITE_RETRY_COUNT", "BUILDKITE_LABEL", "BUILDKITE_PARALLEL_JOB"],
+  ["BUILD_BUILDID", "SYSTEM_JOBATTEMPT", "SYSTEM_JOBDISPLAYNAME"],
+  ["CIRCLE_WORKFLOW_ID", "CIRCLE_BUILD_NUM", "CIRCLE_JOB", "CIRCLE_NODE_INDEX"],
+  ["BUILD_TAG"],
+] as const;
 
 /** A fork's `main` must not pass for ours. No real branch has a colon in its name. */
 function qualified(branch?: string | null, source?: string, own?: string): string | undefined {
@@ -30,11 +75,16 @@ function qualified(branch?: string | null, source?: string, own?: string): strin
   return source && source !== own ? `${source}:${branch}` : branch;
 }
 
-function readEvent({ GITHUB_EVENT_PATH, GITHUB_HEAD_REF }: Env): z.infer<typeof eventSchema> {
+/** A new branch's previous tip is all zeros. */
+function previousTip(commit: string | undefined): string | undefined {
+  return commit && /^[\da-f]+$/.test(commit) && /[^0]/.test(commit) ? commit : undefined;
+}
+
+function readEvent(env: Env, needed: boolean): z.infer<typeof eventSchema> {
   try {
-    return eventSchema.parse(JSON.parse(readFileSync(GITHUB_EVENT_PATH ?? "", "utf8")));
+    return eventSchema.parse(JSON.parse(readFileSync(env.GITHUB_EVENT_PATH ?? "", "utf8")));
   } catch (error) {
-    if (!GITHUB_HEAD_REF) return {};
+    if (!needed || !env.GITHUB_HEAD_REF) return {};
 
     const cause = error instanceof z.ZodError ? "it names no head commit" : messageOf(error);
 
@@ -44,58 +94,101 @@ function readEvent({ GITHUB_EVENT_PATH, GITHUB_HEAD_REF }: Env): z.infer<typeof 
   }
 }
 
-function github(env: Env, needsEvent: boolean): Origin {
-  const { GITHUB_REPOSITORY: own, GITHUB_RUN_ID: run, GITHUB_SHA: commit } = env;
+function github(env: Env, needsEvent: boolean): CiRun {
+  const { GITHUB_REPOSITORY: ours, GITHUB_RUN_ID: run, GITHUB_SHA: commit } = env;
   const server = env.GITHUB_SERVER_URL ?? "https://github.com";
-  const runUrl = own && run ? `${server}/${own}/actions/runs/${run}` : undefined;
-  const event = needsEvent ? readEvent(env) : {};
-
-  // For a pull request, GITHUB_SHA is a temporary merge that no branch will ever hold.
-  if (event.pull_request) {
-    const { sha, ref = env.GITHUB_HEAD_REF, repo } = event.pull_request.head;
-    const source = repo === null ? "(deleted fork)" : repo?.full_name;
-
-    return { commit: sha, branch: qualified(ref, source, own), runUrl };
-  }
-
-  if (event.workflow_run) {
-    const { head_sha, head_branch, head_repository } = event.workflow_run;
-    const branch = qualified(head_branch, head_repository?.full_name, own);
-
-    return { commit: head_sha, branch, runUrl };
-  }
-
+  const event = readEvent(env, needsEvent);
   const ref = env.GITHUB_REF ?? (env.GITHUB_REF_TYPE === "tag" ? undefined : env.GITHUB_REF_NAME);
-
-  return {
-    commit,
-    committedAt: event.head_commit?.id === commit ? event.head_commit?.timestamp : undefined,
-    branch: env.GITHUB_HEAD_REF || ref?.replace(/^refs\/heads\//, ""),
-    runUrl,
+  const known = {
+    runUrl: ours && run ? `${server}/${ours}/actions/runs/${run}` : undefined,
+    defaultBranch: event.repository?.default_branch,
   };
+
+  if (event.pull_request) {
+    const { head, base } = event.pull_request;
+    const merged = event.pull_request.merged === true;
+    const source = head.repo === null ? "(deleted fork)" : head.repo?.full_name;
+    const branch = qualified(head.ref ?? env.GITHUB_HEAD_REF, source, ours);
+    const request = { commit: head.sha, branch };
+
+    // For these two, GITHUB_SHA is a commit of the branch that the request is made to.
+    if (merged || env.GITHUB_EVENT_NAME === "pull_request_target") {
+      const target = !ref || ref.startsWith("refs/pull/") ? base?.ref : branchName(ref);
+
+      return { ...known, own: { commit, branch: target }, request, merged };
+    }
+
+    return { ...known, own: { commit, branch }, request, isForRequest: true };
+  }
+
+  const queue = /^(?:refs\/heads\/)?gh-readonly-queue\/(.+)\/pr-\d+-[\da-f]+$/.exec(ref ?? "");
+  const own = {
+    commit,
+    branch: env.GITHUB_HEAD_REF || branchName(event.merge_group?.base_ref ?? queue?.[1] ?? ref),
+    committedAt: event.head_commit?.id === commit ? event.head_commit?.timestamp : undefined,
+    before: event.forced ? undefined : previousTip(event.before),
+  };
+  if (!event.workflow_run) return { ...known, own };
+
+  const { head_sha, head_branch, head_repository } = event.workflow_run;
+  const branch = qualified(head_branch, head_repository?.full_name, ours);
+
+  return { ...known, own, upstream: { commit: head_sha, branch } };
 }
 
-function gitlab(env: Env): Origin {
-  // It is set only where CI_COMMIT_SHA is a temporary merge.
-  const tip = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA;
+function gitlab(env: Env): CiRun {
+  const { CI_COMMIT_SHA: commit, CI_COMMIT_TIMESTAMP: committedAt } = env;
+  const known = {
+    runUrl: env.CI_JOB_URL || env.CI_PIPELINE_URL,
+    defaultBranch: env.CI_DEFAULT_BRANCH,
+  };
+
+  if (env.CI_MERGE_REQUEST_EVENT_TYPE === "merge_train") {
+    const branch = env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
+
+    return { ...known, own: { commit, committedAt, branch } };
+  }
+
   const requested = qualified(
     env.CI_MERGE_REQUEST_SOURCE_BRANCH_NAME,
     env.CI_MERGE_REQUEST_SOURCE_PROJECT_PATH,
     env.CI_MERGE_REQUEST_PROJECT_PATH ?? env.CI_PROJECT_PATH,
   );
   const tag = env.CI_COMMIT_TAG && `refs/tags/${env.CI_COMMIT_TAG}`;
+  const branch = requested ?? (env.CI_COMMIT_BRANCH || tag || env.CI_COMMIT_REF_NAME);
+  const own = { commit, committedAt, branch, before: previousTip(env.CI_COMMIT_BEFORE_SHA) };
+
+  // It is set only where CI_COMMIT_SHA is a temporary merge.
+  const tip = env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA;
 
   return {
-    commit: tip || env.CI_COMMIT_SHA,
-    committedAt: tip ? undefined : env.CI_COMMIT_TIMESTAMP,
-    branch: requested ?? (env.CI_COMMIT_BRANCH || tag || env.CI_COMMIT_REF_NAME),
-    runUrl: env.CI_JOB_URL || env.CI_PIPELINE_URL,
+    ...known,
+    own,
+    ...(tip ? { request: { commit: tip, branch }, isForRequest: true } : {}),
   };
 }
 
-/** What GitHub Actions or GitLab CI says of the run, besides what the caller has `given`. */
-export function ciOrigin(given: Origin, env: Env = process.env): Origin {
-  if (env.GITHUB_ACTIONS) return github(env, !given.commit || !given.branch);
+/** Empty outside GitHub Actions and GitLab CI. */
+export function ciRun({ needsEvent = true } = {}, env: Env = process.env): CiRun {
+  if (env.GITHUB_ACTIONS) return github(env, needsEvent);
 
   return env.GITLAB_CI ? gitlab(env) : {};
+}
+
+export function ciAttempt(env: Env = process.env): ReportDetail["attempt"] {
+  const [run, number = "", ...job] = ATTEMPTS.find(([name]) => env[name]) ?? [];
+  if (!run) return undefined;
+
+  const short = (names: string[]): string =>
+    digestOf(names.map((name) => env[name])).slice(0, DIGEST_LENGTH);
+  const isNamed = job.some((name) => env[name]);
+
+  // Where the number is a job's id, it shows a retry only together with the job's name.
+  const counts = isNamed || /ATTEMPT|RETRY/.test(number);
+
+  return {
+    run: short([run]),
+    number: (counts && Number.parseInt(env[number] ?? "", 10)) || 0,
+    job: isNamed ? short(job) : undefined,
+  };
 }

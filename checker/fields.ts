@@ -1,5 +1,11 @@
 import * as z from "zod";
-import { isoTimeSchema, labelSchema, refSchema } from "../schemas/index.js";
+import {
+  isoTimeSchema,
+  labelSchema,
+  MAX_SHARDS,
+  type ReportDetail,
+  refSchema,
+} from "../schemas/index.js";
 
 /** From the gravest down. */
 export const SARIF_LEVELS = ["error", "warning", "note"] as const;
@@ -18,14 +24,39 @@ export const dirField = () =>
 export const checksField = (description: string) =>
   z.array(checkName()).default([]).describe(description);
 
+/** Reads `I/N`. */
+export function shardOf(text: string | undefined): ReportDetail["shard"] {
+  const [index = 0, count = 0] =
+    /^(\d+) *\/ *(\d+)$/
+      .exec(text ?? "")
+      ?.slice(1)
+      .map(Number) ?? [];
+
+  return index >= 1 && index <= count && count <= MAX_SHARDS ? { index, count } : undefined;
+}
+
+/** What tells one report of a check on a commit from the others. */
+export const partFields = () => ({
+  shard: z
+    .string()
+    .trim()
+    .refine(shardOf, `expected I/N, such as 1/4, with I from 1 to N and N up to ${MAX_SHARDS}`)
+    .optional()
+    .describe("I/N: the check is partial until all N shards have reported"),
+  part: labelSchema(200).optional().describe("Names a part, which no other part can clear"),
+});
+
 /** What `report` and `ingest` both take. */
 export const resultFields = () => ({
   check: checkName().describe("The check's name"),
   cell: z.array(refSchema).default([]).describe("A cell that the check bears on"),
   commit: revision().optional().describe("The commit that was checked"),
+  ...partFields(),
   committedAt: isoTimeSchema.optional().describe("The commit's time, which orders verdicts"),
   branch: revision().optional().describe("The commit's branch"),
-  trackedBranch: revision().optional().describe("The only branch whose verdicts stand"),
+  trackedBranch: revision()
+    .optional()
+    .describe("The branch whose verdicts stand (default: declared, else the default one)"),
   runUrl: labelSchema(2048).optional().describe("Where the run can be seen"),
   durationMs: z.number().min(0).optional().describe("How long the check took"),
 });

@@ -1,9 +1,10 @@
-import type { Context, Graph } from "../kernel/index.js";
-import type { Verdict } from "../schemas/index.js";
+import type { Context } from "../kernel/index.js";
+import { type Verdict, worst } from "../schemas/index.js";
 import { DECLARATION, parseDeclaration } from "./declaration.js";
 import { Repository } from "./git.js";
-import { ledgerEntries } from "./ledger.js";
-import { type LedgerEntry, type Standing, standingsSchema, worst } from "./verdict.js";
+import { commitIn } from "./origin.js";
+import { unchecked } from "./standing.js";
+import { type Standing, standingsSchema } from "./verdict.js";
 
 /** The commit's own declaration, which need not be that of the working tree. */
 function declaredAt(repository: Repository, commit: string): string[] {
@@ -14,53 +15,23 @@ function declaredAt(repository: Repository, commit: string): string[] {
   return [...parseDeclaration(bytes).checks.keys()];
 }
 
-/** The latest verdict, unless an earlier one is worse and is still the last word on some cell. */
-function standingOf(check: string, newestFirst: LedgerEntry[]): Standing {
-  const [latest] = newestFirst;
-  if (!latest) return { check, verdict: "unverifiable", reason: "it has not checked this commit" };
-
-  const answered = new Set<string>();
-  let standing = { check, verdict: latest.verdict, reason: latest.reason, id: latest.id };
-
-  for (const { cells, reason, id } of newestFirst) {
-    for (const cell of cells.filter((each) => !answered.has(each.id))) {
-      const verdict = worst([standing.verdict, cell.verdict]);
-      if (verdict !== standing.verdict) standing = { check, verdict, reason, id };
-
-      answered.add(cell.id);
-    }
-  }
-
-  return standing;
-}
-
-export function standingsAt(graph: Graph, commit: string): Standing[] {
-  const entries = [...ledgerEntries(graph, { commit })];
-
-  return [...new Set(entries.map((entry) => entry.check))].map((name) =>
-    standingOf(
-      name,
-      entries.filter((entry) => entry.check === name),
-    ),
-  );
-}
-
 /** Reads the ledger and runs nothing. */
 export async function checkCommit(
   context: Context,
   input: { ref: string; check: string[]; dir?: string },
 ): Promise<{ verdict: Verdict; passed: boolean; commit: string; checks: Standing[] }> {
   const repository = Repository.open(input.dir);
-  const commit = repository.demandCommit(input.ref, "ref");
-  const recorded = standingsSchema().parse(await context.call("checker.standing", { commit }));
+  const named = repository.demandCommit(input.ref, "ref");
+  const commit = commitIn(repository, named) ?? named;
+  const asked = input.check.length > 0;
+  const required = asked ? input.check : declaredAt(repository, named);
 
-  const names =
-    input.check.length > 0
-      ? input.check
-      : [...declaredAt(repository, commit), ...recorded.map(({ check }) => check)];
+  const query = { commit, awaited: required.length === 0 };
+  const recorded = standingsSchema().parse(await context.call("checker.standing", query));
+  const names = asked ? required : [...required, ...recorded.map(({ check }) => check)];
 
   const checks = [...new Set(names)].map(
-    (name) => recorded.find(({ check }) => check === name) ?? standingOf(name, []),
+    (name) => recorded.find(({ check }) => check === name) ?? unchecked(name),
   );
   const verdict = worst(checks.map((check) => check.verdict));
 

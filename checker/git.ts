@@ -1,7 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { fail, LIMITS, oneLine, toIso } from "../schemas/index.js";
+import { fail, LIMITS, MAX_ANCESTORS, oneLine, toIso } from "../schemas/index.js";
+
+export const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
+
+/** How far back a wrong date is looked for. */
+const SEARCHED_ANCESTORS = 1000;
 
 function spawnGit(cwd: string, args: string[]) {
   return spawnSync("git", ["--no-optional-locks", ...args], {
@@ -87,6 +92,46 @@ export class Repository {
     return this.ask("symbolic-ref", "--quiet", "HEAD")?.replace(/^refs\/heads\//, "");
   }
 
+  /** The refs that a branch has here: its own, and that of `origin`. */
+  refsOf(branch: string): string[] {
+    const refs = [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`];
+
+    // As patterns they also match longer names, and some file systems ignore case.
+    return this.#refs(...refs).filter((ref) => refs.includes(ref));
+  }
+
+  /** The remote's, else a branch with a usual name, else the only one of a repository on its own. */
+  defaultBranch(): string | undefined {
+    const remote = this.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD");
+    if (remote) return remote.replace("refs/remotes/origin/", "");
+
+    const usual = USUAL_DEFAULT_BRANCHES.find((name) => this.refsOf(name).length > 0);
+    if (usual || this.ask("remote")) return usual;
+
+    const [only, another] = this.#refs("--count=2", "refs/heads");
+
+    return another ? undefined : only?.replace("refs/heads/", "");
+  }
+
+  /** Read from the commit itself, since a shallow clone pretends that it has none. */
+  parents(commit: string): string[] {
+    const [header = ""] = String(this.bytes("cat-file", "commit", commit)).split("\n\n", 1);
+
+    return Array.from(header.matchAll(/^parent (\w+)$/gm), ([, parent = ""]) => parent);
+  }
+
+  /** The ancestors that could be taken for later than the commit: its parents, and any so dated. */
+  rivals(commit: string): string[] {
+    const lines = String(this.bytes("rev-list", "--timestamp", `-${SEARCHED_ANCESTORS}`, commit))
+      .trim()
+      .split("\n")
+      .map((line) => line.split(" "));
+    const [own = 0] = lines.map(([seconds]) => Number(seconds));
+    const later = lines.filter(([seconds]) => Number(seconds) > own).map(([, id = ""]) => id);
+
+    return [...new Set([...this.parents(commit), ...later])].slice(0, MAX_ANCESTORS - 1);
+  }
+
   contains(ref: string, commit: string): boolean {
     return this.ask("merge-base", "--is-ancestor", commit, ref) !== undefined;
   }
@@ -110,5 +155,11 @@ export class Repository {
     const options = ["--no-renames", "--ignore-submodules=none", `--untracked-files=${untracked}`];
 
     return this.list("status", "--porcelain", "-z", ...options).map((line) => line.slice(3));
+  }
+
+  #refs(...args: string[]): string[] {
+    return (this.ask("for-each-ref", "--format=%(refname)", ...args) ?? "")
+      .split("\n")
+      .filter(Boolean);
   }
 }

@@ -1,18 +1,36 @@
 import { plural, type Verdict } from "../schemas/index.js";
 import type { Check } from "./declaration.js";
 import { EXCERPT_LENGTH, loadCleaner } from "./excerpt.js";
-import { Tally } from "./tally.js";
-import type { Counts, Finding } from "./verdict.js";
+import { digestOfName, type Group, NAMED_FAILURES, Tally } from "./tally.js";
+import type { Counts, Finding, Share } from "./verdict.js";
 
 const NAME_LENGTH = 200;
 
 interface Ruling {
   verdict: Verdict;
   reason: string;
+  /** The patterns that another shard may have the tests for, where only they are missing. */
+  lacks?: string[];
 }
 
-export function tallyFor({ required, tests }: Check): Tally {
-  return new Tally([...required, ...tests.map((group) => group.match)]);
+function patternsOf({ required, tests }: Check): string[] {
+  return [...required, ...tests.map((group) => group.match)];
+}
+
+export function tallyFor(check: Check, failedBefore?: string[]): Tally {
+  return new Tally(patternsOf(check), failedBefore);
+}
+
+function total({ passed, failed, skipped }: Counts): number {
+  return passed + failed + skipped;
+}
+
+/** Those patterns, if the report ran tests and has none at all for any of them. */
+function absent(tally: Tally, patterns: string[]): string[] | undefined {
+  const { passed, failed } = tally.all.counts;
+  const isAbsent = (pattern: string): boolean => total(tally.matching(pattern).counts) === 0;
+
+  return passed + failed > 0 && patterns.every(isAbsent) ? patterns : undefined;
 }
 
 function summary({ passed, failed, skipped, flaky }: Counts): string {
@@ -23,33 +41,36 @@ function summary({ passed, failed, skipped, flaky }: Counts): string {
 }
 
 /** The absence of a refutation is not a verification: each step must find nothing to doubt. */
-function rule(counts: Counts, tally: Tally, check: Check, exitCode = 0): Ruling {
+function rule(tally: Tally, check: Check, exitCode = 0, match?: string): Ruling {
+  const { counts } = match === undefined ? tally.all : tally.matching(match);
+
   if (counts.failed > 0) {
     return { verdict: "refuted", reason: [summary(counts), ...tally.problems].join("; ") };
   }
 
   if (tally.problems.length > 0) return { verdict: "error", reason: tally.problems.join("; ") };
 
-  if (exitCode !== 0 && tally.all.failed === 0) {
+  if (exitCode !== 0 && tally.all.counts.failed === 0) {
     return { verdict: "error", reason: `the exit code was ${exitCode}, yet no test failed` };
   }
 
-  if (counts.passed === 0) {
-    const reason = counts.skipped > 0 ? "every test was skipped" : "the report holds no test";
-
-    return { verdict: "unverifiable", reason };
-  }
-
   const missing = check.required.filter((pattern) => {
-    const { passed, failed, skipped } = tally.matching(pattern);
+    const { passed, failed, skipped } = tally.matching(pattern).counts;
 
     return passed + failed === 0 || skipped > 0;
   });
 
+  if (counts.passed === 0) {
+    const reason = counts.skipped > 0 ? "every test was skipped" : "the report holds no test";
+    const lacks = match === undefined ? undefined : absent(tally, [match, ...missing]);
+
+    return { verdict: "unverifiable", reason, lacks };
+  }
+
   if (missing.length > 0) {
     const reason = `${plural(missing.length, "required test")} did not run: ${missing.join(", ")}`;
 
-    return { verdict: "partial", reason };
+    return { verdict: "partial", reason, lacks: absent(tally, missing) };
   }
 
   return { verdict: "verified", reason: summary(counts) };
@@ -66,28 +87,63 @@ async function excerptOf({ failures }: Tally): Promise<string | undefined> {
     .join("\n\n");
 }
 
+function shareOf({ failed }: Group, { lacks = [] }: Ruling): Share {
+  return {
+    failed: [...failed.values()],
+    failures: [...failed.keys()].slice(0, NAMED_FAILURES),
+    lacks: lacks.map(digestOfName),
+  };
+}
+
+/** The whole check is not verified while a test pattern is not. */
+function wholeOf(overall: Ruling, groups: (Ruling & { match: string })[]): Ruling {
+  const unmet = groups.filter((group) => group.verdict !== "verified");
+  if (!unmet[0] || (overall.verdict !== "verified" && !overall.lacks)) return overall;
+
+  const onlyLacks = unmet.every((group) => group.lacks);
+  const lacks = onlyLacks ? [overall, ...unmet].flatMap((each) => each.lacks ?? []) : undefined;
+  const reason = overall.lacks ? overall.reason : `no test that ran matches ${unmet[0].match}`;
+
+  return { verdict: "partial", reason, lacks };
+}
+
 /** The verdict on the whole check, and on each cell by the tests that bear on it. */
 export async function judge(tally: Tally, check: Check, exitCode?: number): Promise<Finding> {
-  const groups = check.tests.map((group) => ({
-    ...group,
-    verdict: rule(tally.matching(group.match), tally, check, exitCode).verdict,
+  const { counts } = tally.all;
+  const groups = check.tests.map((each) => ({
+    ...each,
+    ...rule(tally, check, exitCode, each.match),
   }));
+  const whole = wholeOf(rule(tally, check, exitCode), groups);
 
-  const overall = rule(tally.all, tally, check, exitCode);
-  const unmet = groups.find((group) => group.verdict !== "verified");
-  const { verdict, reason }: Ruling =
-    overall.verdict === "verified" && unmet
-      ? { verdict: "partial", reason: `no test that ran matches ${unmet.match}` }
-      : overall;
+  const { belowThreshold, recovered, problems } = tally;
+  const mild = belowThreshold === undefined ? [] : [plural(belowThreshold, "finding")];
+  const covered = patternsOf(check).filter((pattern) => {
+    const matched = tally.matching(pattern).counts;
+
+    return matched.passed + matched.failed > 0;
+  });
 
   return {
-    verdict,
-    reason,
-    tests: tally.all,
+    verdict: whole.verdict,
+    reason: [whole.reason, ...mild.map((some) => `${some} under the threshold`)].join("; "),
+    tests: counts,
+    flaky: recovered.size > 0 ? [...recovered.values()].slice(0, NAMED_FAILURES) : undefined,
+    belowThreshold,
     exitCode,
     excerpt: await excerptOf(tally),
-    cells: [{ cells: check.cells, verdict }, ...groups].flatMap((group) =>
-      group.cells.map((ref) => ({ ref, verdict: group.verdict })),
+    cells: [{ cells: check.cells, verdict: whole.verdict }, ...groups].flatMap((group, share) =>
+      group.cells.map((ref) => ({ ref, verdict: group.verdict, share })),
     ),
+    reading: {
+      ran: total(counts),
+      passed: [...recovered.keys()],
+      covers: covered.map(digestOfName),
+      brokeOff: problems.length > 0 || whole.verdict === "error",
+      shares: [
+        shareOf(tally.all, whole),
+        ...groups.map((group) => shareOf(tally.matching(group.match), group)),
+      ],
+    },
   };
 }

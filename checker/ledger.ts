@@ -1,39 +1,44 @@
-import { EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
+import { EDGE, type Graph, reportOf, type StoredRecord } from "../kernel/index.js";
+import { commitKey, isTracked, type Report, sameCommit } from "../schemas/index.js";
 import { storedVerdict } from "./stored.js";
-import { COMMIT_PREFIX, type LedgerRow } from "./tables.js";
+import { type LedgerRow, RETIREMENT } from "./tables.js";
 import type { LedgerEntry } from "./verdict.js";
 
 export interface LedgerQuery {
   check?: string;
   commit?: string;
+  /** Leaves out retirements, and what they ended. */
+  live?: boolean;
+  oldestFirst?: boolean;
 }
 
-export function branchName(ref: string | undefined): string | undefined {
-  return ref?.replace(/^refs\/heads\//, "");
+/** A verdict as the ledger shows it, as the rules see it, and as it is indexed. */
+export interface Recorded {
+  entry: LedgerEntry;
+  report: Report;
+  project: string;
 }
 
-function cellsOf(graph: Graph, { journalId }: StoredRecord): LedgerEntry["cells"] {
-  const entry = graph.journal.get(journalId);
-  const carried = entry?.action === "record" ? entry.data.verdict : undefined;
-
+function cellsOf({ verdict: carried }: StoredRecord): LedgerEntry["cells"] {
   return carried?.targets.map((id) => ({ id, verdict: carried.verdict })) ?? [];
 }
 
 /** Undefined if it is not a verdict, or belongs to a project outside the graph's view. */
 export function toLedgerEntry(graph: Graph, record: StoredRecord): LedgerEntry | undefined {
-  const stored = storedVerdict(record.family, record.value);
+  const stored = storedVerdict(record);
   if (!stored) return undefined;
 
   const { project, parts = [], partOf: _, ...details } = stored;
   if (project !== undefined && graph.view.projects?.includes(project) === false) return undefined;
 
   const others = parts.flatMap((id) => graph.records.get(EDGE, id) ?? []);
-  const { branch, trackedBranch } = details;
+  const { part, shard, retires } = record.verdict?.detail ?? {};
 
   return {
     ...details,
-    tracked: trackedBranch === undefined || branchName(branch) === branchName(trackedBranch),
-    cells: [record, ...others].flatMap((each) => cellsOf(graph, each)),
+    ...{ part, shard: shard && `${shard.index}/${shard.count}`, retires },
+    tracked: record.verdict?.tracked ?? isTracked(details),
+    cells: [record, ...others].flatMap(cellsOf),
     id: record.id,
     actor: record.actor,
     createdAt: record.updatedAt,
@@ -42,31 +47,80 @@ export function toLedgerEntry(graph: Graph, record: StoredRecord): LedgerEntry |
   };
 }
 
+function inForce(graph: Graph, row: LedgerRow): StoredRecord | undefined {
+  const record = graph.records.get(row.family, row.id);
+
+  return record?.journalId === row.entry_id ? record : undefined;
+}
+
+/** Tells whether a row's check has been retired since, in its project. */
+function retirements(graph: Graph): (row: LedgerRow) => boolean {
+  const arrivalOf = ({ seq }: LedgerRow): number => {
+    const { at, data } = graph.journal.at(seq, "record");
+
+    return at + (data.skew ?? 0);
+  };
+  const all = graph.sql
+    .all<LedgerRow>("SELECT * FROM checker_ledger WHERE commit_prefix = ?", RETIREMENT)
+    .filter((row) => inForce(graph.whole(), row));
+
+  return (row) =>
+    row.commit_prefix === RETIREMENT ||
+    all
+      .filter(({ check_name, project }) => check_name === row.check_name && project === row.project)
+      .some((end) => (arrivalOf(end) - arrivalOf(row) || end.seq - row.seq) > 0);
+}
+
 /** The verdicts that have not been rolled back or withdrawn, the last to arrive first. */
-export function* ledgerEntries(graph: Graph, query: LedgerQuery): Generator<LedgerEntry> {
+export function* recorded(graph: Graph, query: LedgerQuery): Generator<Recorded> {
   const { check, commit } = query;
+  const isRetired = query.live ? retirements(graph) : () => false;
   const rows = graph.sql.iterate<LedgerRow>(
     `SELECT * FROM checker_ledger WHERE 1
        ${check === undefined ? "" : "AND check_name = :check"}
        ${commit === undefined ? "" : "AND commit_prefix = :prefix"}
-     ORDER BY seq DESC`,
-    { check: check ?? null, prefix: commit?.slice(0, COMMIT_PREFIX) ?? null },
+     ORDER BY seq ${query.oldestFirst ? "" : "DESC"}`,
+    { check: check ?? null, prefix: commitKey(commit ?? "") },
   );
 
   // A commit is the same one in every project.
   const view = commit ? graph.from({ projects: undefined }) : graph;
 
   for (const row of rows) {
-    const record = view.records.get(row.family, row.id);
-    const entry = record?.journalId === row.entry_id ? toLedgerEntry(view, record) : undefined;
-    const posted = entry?.commit ?? "";
+    const record = isRetired(row) ? undefined : inForce(view, row);
+    const entry = record && toLedgerEntry(view, record);
+    if (!entry || (commit && !sameCommit(entry.commit, commit))) continue;
 
-    if (entry && (!commit || posted.startsWith(commit) || commit.startsWith(posted))) yield entry;
+    // A verdict on no cell that format 1 stored has its numbers only in its text.
+    const posted = record.verdict ?? { ...entry, committedAt: undefined, targets: [] };
+    const report = reportOf(graph.journal.at(row.seq, "record"), posted);
+
+    yield { entry, report, project: row.project };
   }
 }
 
-export function latestEntry(graph: Graph, query: LedgerQuery): LedgerEntry | undefined {
-  const [latest] = ledgerEntries(graph, query);
+/** The first actor to post a check. For some projects, only their verdicts and a commit's count. */
+export function ownerOf(
+  graph: Graph,
+  check: string,
+  within: { projects?: string[]; commit?: string },
+): string | undefined {
+  const isRetired = retirements(graph);
+  const rows = graph.sql.iterate<LedgerRow>(
+    `SELECT * FROM checker_ledger WHERE check_name = :check AND (:projects IS NULL
+       OR project IN (SELECT value FROM json_each(:projects)) OR commit_prefix = :prefix)
+     ORDER BY seq`,
+    {
+      check,
+      projects: within.projects ? JSON.stringify(within.projects) : null,
+      prefix: within.commit ? commitKey(within.commit) : null,
+    },
+  );
 
-  return latest;
+  for (const row of rows) {
+    const owner = isRetired(row) ? undefined : inForce(graph, row)?.actor;
+    if (owner !== undefined) return owner;
+  }
+
+  return undefined;
 }

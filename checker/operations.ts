@@ -2,16 +2,36 @@ import * as z from "zod";
 import { defineOperation } from "../kernel/index.js";
 import {
   asOfSchema,
+  branchName,
   closedObject,
   commitSchema,
   labelSchema,
   limitSchema,
   parseTimes,
+  plural,
   refSchema,
+  reportDetailSchema,
+  toned,
   VERDICTS,
 } from "../schemas/index.js";
-import { checkName, dirField, failOnSchema, resultFields, revision } from "./fields.js";
-import { type LedgerEntry, ledgerEntrySchema, postedSchema, standingsSchema } from "./verdict.js";
+import {
+  checkName,
+  dirField,
+  failOnSchema,
+  partFields,
+  resultFields,
+  revision,
+  shardOf,
+} from "./fields.js";
+import {
+  judgedCellsSchema,
+  type LedgerEntry,
+  ledgerEntrySchema,
+  postedSchema,
+  readingSchema,
+  standingsSchema,
+  surroundingsSchema,
+} from "./verdict.js";
 import { ledgerTable, postedBlocks } from "./views.js";
 
 const collector = () => import("./collect.js");
@@ -32,8 +52,11 @@ export const report = defineOperation({
       commit: commitSchema.optional().describe("The commit that was checked"),
       reason: z.string().optional().describe("Why, in a line"),
       excerpt: z.string().optional().describe("Log text; its end is kept, without credentials"),
+      surroundings: surroundingsSchema().optional(),
     }),
   output: postedSchema,
+  fromCheckout: async (input, { cwd }) =>
+    input.surroundings ? input : (await collector()).placeReport(input, cwd),
   async run({ cell, ...result }, context) {
     const cells = cell.map((ref) => ({ ref, verdict: result.verdict }));
 
@@ -41,6 +64,7 @@ export const report = defineOperation({
   },
   cli: {
     arguments: ["check"],
+    withoutFlag: ["surroundings"],
     complete: async (input) => (await collector()).completeReport(input),
     examples: ["checker report smoke --verdict refuted --cell 6eba1114"],
   },
@@ -63,10 +87,14 @@ export const post = defineOperation({
         tests: true,
         exitCode: true,
         excerpt: true,
+        flaky: true,
+        belowThreshold: true,
       }).shape,
       commit: commitSchema.optional(),
       reportDigest: labelSchema(128).optional(),
-      cells: z.array(z.object({ ref: refSchema, verdict: z.enum(VERDICTS) })),
+      cells: judgedCellsSchema(),
+      reading: readingSchema().optional(),
+      surroundings: surroundingsSchema().optional(),
     }).omit({ cell: true }),
   output: postedSchema,
   run: async (result, context) => (await poster()).post(context, result),
@@ -79,13 +107,52 @@ export const standing = defineOperation({
   permission: "read",
   remote: "projects",
   internal: true,
-  input: () => closedObject({ commit: commitSchema }),
+  input: () => closedObject({ commit: commitSchema, awaited: z.boolean().default(false) }),
   output: standingsSchema,
-  async run({ commit }, context) {
-    const { standingsAt } = await import("./gate.js");
+  async run({ commit, awaited }, context) {
+    const { standingsAt } = await import("./standing.js");
 
-    return context.read((graph) => standingsAt(graph, commit));
+    return context.read((graph) => standingsAt(graph, commit, awaited));
   },
+});
+
+export const failures = defineOperation({
+  name: "checker.failures",
+  summary: "Give the digests of the failed tests that a commit's next report can clear",
+  access: "read",
+  permission: "read",
+  remote: "projects",
+  internal: true,
+  input: () =>
+    closedObject({
+      check: checkName(),
+      commit: commitSchema,
+      ...partFields(),
+      attempt: reportDetailSchema().shape.attempt,
+    }),
+  output: () => z.array(z.string()),
+  async run(input, context) {
+    const { clearableFailures } = await import("./standing.js");
+    const next = { ...input, shard: shardOf(input.shard) };
+
+    return context.read((graph) => clearableFailures(graph, next));
+  },
+});
+
+export const retire = defineOperation({
+  name: "checker.retire",
+  summary: "End the verdicts of a check that was renamed or dropped",
+  description: "They stay in the ledger. A later verdict under that name counts again.",
+  access: "write",
+  permission: "admin",
+  remote: "projects",
+  input: () => closedObject({ check: checkName().describe("The check's name") }),
+  output: postedSchema,
+  run: async ({ check }, context) => (await import("./retire.js")).retire(context, check),
+  cli: { arguments: ["check"], examples: ["checker retire old-unit"] },
+  view: ({ check, cells }) => [
+    { line: [toned("good", "Retired"), check, `on ${plural(cells.length, "cell")}`] },
+  ],
 });
 
 export const ingest = defineOperation({
@@ -108,7 +175,7 @@ export const ingest = defineOperation({
     }),
   output: postedSchema,
   async run(input, context) {
-    const result = await (await collector()).collectReports(input);
+    const result = await (await collector()).collectReports(context, input);
     const posted = postedSchema().parse(await context.call("checker.post", result));
 
     (await import("./step-summary.js")).writeStepSummary(posted, context);
@@ -120,6 +187,7 @@ export const ingest = defineOperation({
     examples: [
       "checker ingest unit junit.xml --cell 6eba1114",
       "checker ingest unit 'reports/*.xml' --exit-code 1",
+      "checker ingest unit junit.xml --shard 2/4",
     ],
   },
   view: postedBlocks,
@@ -145,14 +213,14 @@ export const ledger = defineOperation({
   output: () => z.object({ ledger: z.array(ledgerEntrySchema()) }),
   async run(input, context) {
     const { asOf } = await parseTimes(input, context.now());
-    const { branchName, ledgerEntries } = await import("./ledger.js");
+    const { recorded } = await import("./ledger.js");
 
     return context.read(
       (graph) => {
         const cell = input.cell && graph.resolve(input.cell, "cell");
         const entries: LedgerEntry[] = [];
 
-        for (const entry of ledgerEntries(graph, input)) {
+        for (const { entry } of recorded(graph, input)) {
           if (input.verdict && entry.verdict !== input.verdict) continue;
           if (input.branch && branchName(entry.branch) !== branchName(input.branch)) continue;
           if (cell && !entry.cells.some(({ id }) => id === cell)) continue;

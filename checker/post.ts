@@ -1,99 +1,112 @@
-import { type Context, digestOf, EDGE, type Graph } from "../kernel/index.js";
+import { type Context, digestOf, EDGE, type Graph, VERDICT } from "../kernel/index.js";
 import {
   fail,
   failIfAny,
+  GLOBAL_PROJECT,
+  type Issue,
+  laneOf,
+  MAX_ANCESTORS,
+  MAX_COMMIT_LEAD_MS,
   oneLine,
   parseIsoTime,
+  type ReportDetail,
   toIso,
-  type Verdict,
   type WriteInput,
 } from "../schemas/index.js";
 import { EXCERPT_LENGTH, loadCleaner } from "./excerpt.js";
-import { branchName, latestEntry, toLedgerEntry } from "./ledger.js";
+import { shardOf } from "./fields.js";
+import { type LedgerQuery, type Recorded, recorded, toLedgerEntry } from "./ledger.js";
+import { standingOf } from "./standing.js";
 import type { StoredVerdict } from "./stored.js";
-import { VERDICT_FAMILY } from "./tables.js";
-import { type LedgerEntry, type Posted, type Result, worst } from "./verdict.js";
+import { NAMED_FAILURES } from "./tally.js";
+import { trackingOf } from "./tracking.js";
+import type { LedgerEntry, Posted, Result } from "./verdict.js";
+import { type Ruling, rulingsOf, writesOf } from "./writes.js";
 
 const LINE_LENGTH = 500;
+const NAME_LENGTH = 200;
 
-type Cells = LedgerEntry["cells"];
+/** A commit keeps the place that it first got. One dated in the future would mask every other. */
+function commitTime(supplied: string | undefined, now: number, earlier?: LedgerEntry) {
+  const text = supplied ?? earlier?.committedAt ?? earlier?.createdAt;
+  const time = text === undefined ? undefined : parseIsoTime(text);
 
-/** A cell that several tests bear on gets the worst of their verdicts. */
-function resolveCells(graph: Graph, cells: Result["cells"]): Cells {
-  const verdicts = new Map<string, Verdict>();
-
-  for (const { ref, verdict } of cells) {
-    const id = graph.resolve(ref, "cell");
-    verdicts.set(id, worst([verdict, verdicts.get(id) ?? verdict]));
-  }
-
-  return Array.from(verdicts, ([id, verdict]) => ({ id, verdict }));
+  return time === undefined ? undefined : toIso(time > now + MAX_COMMIT_LEAD_MS ? now : time);
 }
 
-/** Verdicts are ordered by this time, so one on a commit must never sort before an earlier one. */
-function commitTime(supplied: string | undefined, earlier?: LedgerEntry): string | undefined {
-  if (supplied === undefined) return earlier?.committedAt;
+function detailOf({ part, shard, commit, committedAt, surroundings }: Result): ReportDetail {
+  const { ancestors = [], attempt, inRepository } = surroundings ?? {};
 
-  const times = [supplied, earlier?.committedAt ?? earlier?.createdAt ?? supplied];
-
-  return toIso(Math.max(...times.map((time) => parseIsoTime(time) ?? 0)));
+  return {
+    part,
+    shard: shardOf(shard),
+    attempt,
+    ancestors: commit && ancestors.length > 0 ? ancestors.slice(0, MAX_ANCESTORS) : undefined,
+    uncommitted: (!commit && committedAt !== undefined && inRepository) || undefined,
+  };
 }
 
-async function cleaned(result: Omit<Result, "cells">): Promise<StoredVerdict> {
+/** The result with its texts fit to store. */
+async function cleaned(result: Result): Promise<Result> {
   const clean = await loadCleaner();
   const line = (text?: string) => (text && clean(oneLine(text), LINE_LENGTH)) || undefined;
+  const names = (all: string[]) =>
+    all.slice(0, NAMED_FAILURES).map((name) => clean(oneLine(name), NAME_LENGTH));
+  const { reading, excerpt } = result;
 
   return {
     ...result,
     reason: line(result.reason),
-    branch: line(branchName(result.branch)),
-    trackedBranch: line(branchName(result.trackedBranch)),
+    branch: line(result.branch),
+    trackedBranch: line(result.trackedBranch),
     runUrl: line(result.runUrl),
-    excerpt: (result.excerpt && clean(result.excerpt, EXCERPT_LENGTH, "end")) || undefined,
+    excerpt: (excerpt && clean(excerpt, EXCERPT_LENGTH, "end")) || undefined,
+    flaky: result.flaky && names(result.flaky),
+    reading: reading && {
+      ...reading,
+      shares: reading.shares.map((share) => ({ ...share, failures: names(share.failures) })),
+    },
   };
 }
 
-function writeOf(id: string, stored: StoredVerdict, cells: Cells): WriteInput {
-  const { check, verdict } = stored;
-  const value = Object.fromEntries(Object.entries(stored).filter(([, set]) => set !== undefined));
-  const members = cells
-    .filter((cell) => cell.verdict === verdict)
-    .map((cell) => ({ nodeId: cell.id, role: "target" }));
-
-  if (members.length === 0)
-    return { type: "record", family: VERDICT_FAMILY, id, project: stored.project, value };
-
-  const side =
-    verdict === "verified" ? "supports" : verdict === "refuted" ? "contradicts" : "inconclusive";
-
-  return {
-    type: "edge",
-    edge: { id, kind: `checker-${side}`, title: `${check}: ${verdict}`, members, metadata: value },
-  };
-}
-
-/** The ledger's entry is the edge itself wherever it can be, so that one rollback undoes both. */
-function writesOf(id: string, stored: StoredVerdict, cells: Cells, context: Context): WriteInput[] {
-  const { check, commit, committedAt, branch, trackedBranch } = stored;
-  const shared = { check, commit, committedAt, branch, trackedBranch, partOf: id };
-
-  const others = [...new Set(cells.map((cell) => cell.verdict))]
-    .filter((verdict) => verdict !== stored.verdict)
-    .map((verdict) => ({ id: context.newId(), verdict }));
-  const parts = others.length > 0 ? others.map((other) => other.id) : undefined;
-
-  return [
-    ...others.map((other) => writeOf(other.id, { ...shared, verdict: other.verdict }, cells)),
-    writeOf(id, { ...stored, parts }, cells),
-  ];
-}
-
-function fingerprint(entry: Omit<Result, "cells">, cells: Cells): string {
-  const { reportDigest, verdict, reason, exitCode } = entry;
-  const origin = [entry.commit, entry.committedAt, entry.branch, entry.trackedBranch, entry.runUrl];
+function fingerprint(entry: StoredVerdict, cells: LedgerEntry["cells"], detail: ReportDetail) {
+  const { reportDigest, verdict, reason, exitCode, commit, branch, trackedBranch, runUrl } = entry;
   const judged = cells.map((cell) => `${cell.id} ${cell.verdict}`).sort();
+  const origin = [commit, branch, trackedBranch, runUrl, detail.attempt];
 
   return digestOf([reportDigest, verdict, reason, exitCode, origin, judged]);
+}
+
+function latestOf(graph: Graph, query: LedgerQuery, lane?: string): Recorded | undefined {
+  for (const each of recorded(graph, { ...query, live: true })) {
+    if (lane === undefined || laneOf(each.report) === lane) return each;
+
+    // With no commit to narrow it, the search for a lane could go through the whole ledger.
+    if (!query.commit) break;
+  }
+
+  return undefined;
+}
+
+/** A pass is called `verified` only if the check's other reports leave it so. */
+function addedUp(
+  graph: Graph,
+  entry: LedgerEntry,
+): Pick<Posted, "verdict" | "reason" | "reported"> {
+  const { check, commit, verdict, cells, shard, part, tracked } = entry;
+  if (verdict !== "verified") return entry;
+
+  const onCells = cells
+    .filter(() => !commit && tracked && (shard ?? part) !== undefined)
+    .flatMap(({ id }) => graph.checks(id).filter((reports) => reports.check === check))
+    .map((reports) => ({ verdict: reports.conclusion()?.verdict, reason: "by its other parts" }));
+  const sum = commit
+    ? standingOf(graph, check, commit)
+    : onCells.find((each) => each.verdict !== "verified");
+
+  return sum?.verdict && sum.verdict !== verdict
+    ? { verdict: sum.verdict, reason: sum.reason, reported: verdict }
+    : entry;
 }
 
 function tellLimits({ check, cells, tracked, branch, trackedBranch }: Posted, context: Context) {
@@ -114,42 +127,79 @@ function tellLimits({ check, cells, tracked, branch, trackedBranch }: Posted, co
   });
 }
 
-/** Puts a result in the ledger and on its cells, in one transaction. It reads no file. */
-export async function post(context: Context, { cells: refs, ...result }: Result): Promise<Posted> {
-  const query = { check: result.check, commit: result.commit };
-  const cells = context.read((graph) => resolveCells(graph, refs));
-  const earlier = result.commit ? context.read((graph) => latestEntry(graph, query)) : undefined;
-
-  const id = context.newId();
-  const stored = {
-    ...(await cleaned(result)),
-    committedAt: commitTime(result.committedAt, earlier),
-    project: context.caller.project,
-  };
-  const prepared = await context.prepare(writesOf(id, stored, cells, context));
+/** Commits a verdict's writes, unless `repeatIn` finds it in the ledger already. */
+export async function record(
+  context: Context,
+  { id, check, writes }: { id: string; check: string; writes: WriteInput[] },
+  repeatIn: (graph: Graph) => LedgerEntry | undefined = () => undefined,
+): Promise<Posted> {
+  const prepared = await context.prepare(writes);
 
   const posted = await context.transaction((transaction): Posted | undefined => {
-    // Only the latest can be repeated: red, green and the same red again must end red.
-    const latest = stored.reportDigest && latestEntry(transaction.graph(), query);
+    const result = (entry: LedgerEntry, warnings: Issue[]): Posted => {
+      const { verdict, reason, reported } = addedUp(transaction.graph(), entry);
 
-    if (latest && fingerprint(latest, latest.cells) === fingerprint(stored, cells)) {
-      return { ...latest, duplicateOf: latest.id, warnings: [] };
-    }
+      return { ...entry, verdict, reason, reported, warnings };
+    };
+
+    const repeated = repeatIn(transaction.graph());
+    if (repeated) return { ...result(repeated, []), duplicateOf: repeated.id };
 
     const outcomes = transaction.commit(prepared);
     failIfAny(outcomes.flatMap(({ issues }) => issues.filter((i) => i.code !== "batch_refused")));
     if (outcomes.some((outcome) => outcome.held)) return undefined;
 
     const graph = transaction.graph();
-    const record = graph.records.get(EDGE, id) ?? graph.records.get(VERDICT_FAMILY, id);
+    const stored = graph.records.get(EDGE, id) ?? graph.records.get(VERDICT, id);
     const entry =
-      (record && toLedgerEntry(graph, record)) ??
+      (stored && toLedgerEntry(graph, stored)) ??
       fail("hook_failed", "A hook changed the verdict into something else.");
 
-    return { ...entry, warnings: outcomes.flatMap((outcome) => outcome.warnings) };
+    return result(
+      entry,
+      outcomes.flatMap((outcome) => outcome.warnings),
+    );
   });
 
-  if (!posted) fail("verdict_held", `A hook held the verdict of \`${result.check}\` for review.`);
+  return posted ?? fail("verdict_held", `The verdict of \`${check}\` was held for review.`);
+}
+
+function projectsOf(graph: Graph, rulings: Ruling[], { caller }: Context): string[] {
+  const firsts = rulings.flatMap(({ cells }) => cells.slice(0, 1));
+
+  return [caller.project ?? GLOBAL_PROJECT, ...firsts.map((id) => graph.cell(id).scope.project)];
+}
+
+/** Puts a result in the ledger and on its cells, in one transaction. It reads no file. */
+export async function post(context: Context, sent: Result): Promise<Posted> {
+  const result = await cleaned(sent);
+  const { cells: _cells, part: _part, shard: _shard, surroundings: _, reading, ...said } = result;
+  const query = { check: result.check, commit: result.commit };
+
+  const { rulings, projects, earlier } = context.read((graph) => {
+    const found = rulingsOf(graph, result);
+    const before = result.commit ? latestOf(graph, query)?.entry : undefined;
+
+    return { rulings: found, projects: projectsOf(graph, found, context), earlier: before };
+  });
+
+  const [id, detail] = [context.newId(), detailOf(result)];
+  const stored = {
+    ...said,
+    ...trackingOf(context, result, { projects, earlier }),
+    committedAt: commitTime(result.committedAt, context.now(), earlier),
+    project: context.caller.project,
+  };
+  const cells = rulings.flatMap((each) => each.cells.map((cell) => ({ ...each, id: cell })));
+  const writes = writesOf({ id, stored, detail, reading }, rulings, context.newId);
+
+  // Only a part's latest report can be repeated: red, green and the same red again must end red.
+  const posted = await record(context, { id, check: result.check, writes }, (graph) => {
+    const latest = stored.reportDigest ? latestOf(graph, query, laneOf(detail)) : undefined;
+    const before = latest && fingerprint(latest.entry, latest.entry.cells, latest.report);
+
+    return before === fingerprint(stored, cells, detail) ? latest?.entry : undefined;
+  });
   tellLimits(posted, context);
 
   return posted;

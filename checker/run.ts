@@ -1,5 +1,6 @@
 import type { Context } from "../kernel/index.js";
-import { didYouMean, fail, type Verdict } from "../schemas/index.js";
+import { didYouMean, fail, type Verdict, worst } from "../schemas/index.js";
+import { earlierFailures } from "./collect.js";
 import { runCommand } from "./command.js";
 import {
   type Check,
@@ -15,7 +16,7 @@ import { originOf } from "./origin.js";
 import { findFiles, readReports } from "./reports/files.js";
 import { writeStepSummary } from "./step-summary.js";
 import { stampOf, Tree } from "./tree.js";
-import { type Finding, type Posted, postedSchema, worst } from "./verdict.js";
+import { type Finding, type Posted, postedSchema } from "./verdict.js";
 
 const NAMED_FILES = 5;
 
@@ -52,7 +53,10 @@ function forAllCells(check: Check, verdict: Verdict): Finding["cells"] {
   return refsOf(check).map((ref) => ({ ref, verdict }));
 }
 
-async function execute(check: Runnable, cwd: string, signal: AbortSignal): Promise<Finding> {
+async function execute(
+  check: Runnable,
+  { cwd, signal, failedBefore }: { cwd: string; signal: AbortSignal; failedBefore: string[] },
+): Promise<Finding> {
   const { reports: patterns, failOn, timeout: timeoutMs } = check;
   const leftovers = new Map(
     patterns.flatMap((pattern) => findFiles(pattern, cwd)).map((path) => [path, stampOf(path)]),
@@ -69,7 +73,7 @@ async function execute(check: Runnable, cwd: string, signal: AbortSignal): Promi
     return { verdict, reason, exitCode, durationMs, excerpt: output, cells };
   }
 
-  const tally = tallyFor(check);
+  const tally = tallyFor(check, failedBefore);
   if (problem) tally.problem(problem);
 
   const isStale = (path: string): boolean => leftovers.get(path) === stampOf(path);
@@ -87,7 +91,13 @@ function doubted(finding: Finding, change: string): Finding {
     ...finding,
     verdict: doubt(finding.verdict),
     reason: `the tree changed during the run (${change}); ${finding.reason}`,
-    cells: finding.cells.map(({ ref, verdict }) => ({ ref, verdict: doubt(verdict) })),
+    cells: finding.cells.map((cell) => ({ ...cell, verdict: doubt(cell.verdict) })),
+    reading: finding.reading && {
+      ...finding.reading,
+      passed: [],
+      covers: [],
+      shares: finding.reading.shares.map((share) => ({ ...share, lacks: [] })),
+    },
   };
 }
 
@@ -132,7 +142,8 @@ export async function runChecks(
     const origin = originOf(given, repository);
 
     context.notice(`Running \`${check.name}\`.`);
-    const found = await execute(check, root, signal);
+    const failedBefore = await earlierFailures(context, { check: check.name, ...origin });
+    const found = await execute(check, { cwd: root, signal, failedBefore });
     const change = start && look()?.changeSince(start);
     const finding = wanted && change ? doubted(found, change) : found;
 

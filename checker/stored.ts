@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { EDGE } from "../kernel/index.js";
+import { EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
 import {
   commitSchema,
   isObject,
@@ -24,6 +24,9 @@ const storedSchema = z.object({
   branch: ifValid(z.string()),
   trackedBranch: ifValid(z.string()),
   tests: ifValid(countsSchema()),
+  failures: ifValid(z.array(z.string())),
+  flaky: ifValid(z.array(z.string())),
+  belowThreshold: ifValid(z.int()),
   exitCode: ifValid(z.int()),
   durationMs: ifValid(z.number()),
   runUrl: ifValid(z.string()),
@@ -38,7 +41,15 @@ const storedSchema = z.object({
 export type StoredVerdict = z.infer<typeof storedSchema>;
 
 /** Reads a verdict edge's metadata, or the value of a verdict record. */
-export function storedVerdict(family: string, value: unknown): StoredVerdict | undefined {
+export function storedVerdict({
+  family,
+  value,
+  verdict: kept,
+}: Pick<StoredRecord, "family" | "value" | "verdict">): StoredVerdict | undefined {
+  if (value === null && kept) {
+    return { check: kept.check, verdict: kept.verdict, commit: kept.commit, reason: "(purged)" };
+  }
+
   if (family !== EDGE) return storedSchema.safeParse(value).data;
   if (!isObject(value)) return undefined;
 
@@ -47,4 +58,20 @@ export function storedVerdict(family: string, value: unknown): StoredVerdict | u
   if (!verdict || !isObject(metadata)) return undefined;
 
   return storedSchema.safeParse({ verdict, check: value.title, ...metadata }).data;
+}
+
+/** The other edges of a verdict that says different things of different cells. */
+export function otherEdgesOf(graph: Graph, id: string): string[] {
+  const storedAt = (edge: string): StoredVerdict | undefined => {
+    const [first] = graph.entriesAbout(edge);
+
+    return first?.action === "record"
+      ? storedVerdict({ ...first.data, value: first.content?.value ?? null })
+      : undefined;
+  };
+  const whole = storedAt(id)?.partOf ?? id;
+  const all = [whole, ...(storedAt(whole)?.parts ?? [])];
+
+  // An edge that was added by hand could name anything.
+  return all.filter((edge) => edge !== id && storedAt(edge) !== undefined);
 }

@@ -1,10 +1,7 @@
-/** The record family of a verdict that no edge carries. */
-export const VERDICT_FAMILY = "verdict";
+/** The `commit_prefix` of an entry that retires its check. */
+export const RETIREMENT = "!";
 
-/** Commits are indexed by this many characters, the fewest that may stand for a longer id. */
-export const COMMIT_PREFIX = 7;
-
-/** An index of the journal. What stands, and every text but a check's name, is read from there. */
+/** An index of the journal. What stands, and every text but a few names, is read from there. */
 export const MIGRATIONS = [
   `
   CREATE TABLE checker_ledger (
@@ -18,11 +15,26 @@ export const MIGRATIONS = [
   CREATE INDEX checker_ledger_by_check ON checker_ledger (check_name);
   CREATE INDEX checker_ledger_by_commit ON checker_ledger (commit_prefix, check_name);
   `,
+  `
+  DELETE FROM checker_ledger;
+  UPDATE plugins SET projected = 0 WHERE name = 'checker';
+
+  ALTER TABLE checker_ledger ADD COLUMN project TEXT NOT NULL DEFAULT '';
+  ALTER TABLE checker_ledger ADD COLUMN branch TEXT;
+  ALTER TABLE checker_ledger ADD COLUMN tracked_branch TEXT;
+  ALTER TABLE checker_ledger ADD COLUMN outlives_purge INTEGER NOT NULL DEFAULT 1;
+  CREATE INDEX checker_ledger_by_branch ON checker_ledger (branch, project);
+  CREATE INDEX checker_ledger_tracking ON checker_ledger (seq) WHERE tracked_branch IS NOT NULL;
+  `,
 ];
 
 export interface LedgerRow {
+  seq: number;
   entry_id: string;
   id: string;
   family: string;
   check_name: string;
+  commit_prefix: string;
+  /** That of its first cell, or else its poster's. */
+  project: string;
 }

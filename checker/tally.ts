@@ -1,7 +1,16 @@
+import { hash } from "node:crypto";
 import type { Counts } from "./verdict.js";
 
 const KEPT_FAILURES = 5;
 const KEPT_PROBLEMS = 5;
+const DIGEST_LENGTH = 12;
+
+/** A verdict names this many of its failed tests, and follows this many. */
+export const NAMED_FAILURES = 20;
+const FOLLOWED_FAILURES = 50_000;
+
+/** Stands for the failures beyond those. No test can pass it, so only a stated verdict clears it. */
+const THE_REST = "0";
 
 /** Between a test's suites and its own name. */
 export const SEPARATOR = " > ";
@@ -9,6 +18,8 @@ export const SEPARATOR = " > ";
 export interface TestCase {
   name: string;
   status: "passed" | "failed" | "skipped";
+  /** What a later report has to pass to clear it, if that is not a test of this name. */
+  clearedBy?: string;
   flaky?: boolean;
   detail?: string;
 }
@@ -39,36 +50,65 @@ function matcher(pattern: string): (name: string) => boolean {
   return (name) => forms.some((parts) => fits(parts, name));
 }
 
-function noTests(): Counts {
-  return { passed: 0, failed: 0, skipped: 0, flaky: 0 };
+export function digestOfName(name: string): string {
+  return hash("sha256", name).slice(0, DIGEST_LENGTH);
 }
 
-/** Counts tests as they stream past, in all and for each pattern. It keeps only a few of them. */
+/** The tests that one pattern matches, or all of them. */
+export class Group {
+  readonly counts: Counts = { passed: 0, failed: 0, skipped: 0, flaky: 0 };
+  /** Each failed test's name, with the digest that clears it. */
+  readonly failed = new Map<string, string>();
+
+  add(test: TestCase, times: number): void {
+    this.counts[test.status] += times;
+    if (test.flaky && test.status === "passed") this.counts.flaky += times;
+    if (test.status !== "failed" || this.failed.has(test.name)) return;
+
+    if (this.failed.size >= FOLLOWED_FAILURES) this.failed.set("", THE_REST);
+    else this.failed.set(test.name, digestOfName(test.clearedBy ?? test.name));
+  }
+}
+
+/** Counts tests as they stream past, in all and for each pattern. It keeps only the failed ones. */
 export class Tally {
-  readonly all = noTests();
+  readonly all = new Group();
+  /** The first few, with their logs. */
   readonly failures: TestCase[] = [];
   /** Why the reports cannot be relied on to be whole. */
   readonly problems: string[] = [];
-  readonly #groups: { pattern: string; matches(name: string): boolean; counts: Counts }[];
+  /** What an earlier report had failed and this one passes, as digests with their names. */
+  readonly recovered = new Map<string, string>();
+  /** A scanner's findings that are too mild to refute. Undefined if no scanner's report was read. */
+  belowThreshold: number | undefined;
+  readonly #groups: { pattern: string; matches(name: string): boolean; group: Group }[];
+  readonly #failedBefore: Set<string>;
 
-  constructor(patterns: string[]) {
+  constructor(patterns: string[], failedBefore: string[] = []) {
+    this.#failedBefore = new Set(failedBefore);
     this.#groups = patterns.map((pattern) => ({
       pattern,
       matches: matcher(pattern),
-      counts: noTests(),
+      group: new Group(),
     }));
   }
 
-  add(test: TestCase, times = 1): void {
-    const count = (counts: Counts): void => {
-      counts[test.status] += times;
-      if (test.flaky && test.status === "passed") counts.flaky += times;
-    };
+  add(given: TestCase, times = 1): void {
+    const isFlaky = given.status === "passed" && this.clear(given.name);
+    const test = isFlaky ? { ...given, flaky: true } : given;
 
-    count(this.all);
-    for (const group of this.#groups) if (group.matches(test.name)) count(group.counts);
+    this.all.add(test, times);
+    for (const { matches, group } of this.#groups) if (matches(test.name)) group.add(test, times);
 
     if (test.status === "failed" && this.failures.length < KEPT_FAILURES) this.failures.push(test);
+  }
+
+  /** Notes that a test, or a whole suite, has passed. True if it had failed before. */
+  clear(name: string): boolean {
+    const digest = this.#failedBefore.size > 0 ? digestOfName(name) : "";
+    if (this.#failedBefore.has(digest)) this.recovered.set(digest, name);
+
+    return this.#failedBefore.has(digest);
   }
 
   problem(text: string): void {
@@ -77,7 +117,7 @@ export class Tally {
     }
   }
 
-  matching(pattern: string): Counts {
-    return this.#groups.find((group) => group.pattern === pattern)?.counts ?? noTests();
+  matching(pattern: string): Group {
+    return this.#groups.find((each) => each.pattern === pattern)?.group ?? new Group();
   }
 }

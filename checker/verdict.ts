@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { issueSchema, VERDICTS, type Verdict } from "../schemas/index.js";
-
-const WORST_FIRST: readonly Verdict[] = ["refuted", "error", "unverifiable", "partial", "verified"];
-
-/** No verdicts at all verify nothing. */
-export function worst(verdicts: readonly Verdict[]): Verdict {
-  return WORST_FIRST.find((verdict) => verdicts.includes(verdict)) ?? "unverifiable";
-}
+import {
+  commitSchema,
+  issueSchema,
+  labelSchema,
+  refSchema,
+  reportDetailSchema,
+  VERDICTS,
+} from "../schemas/index.js";
 
 export const countsSchema = () =>
   z.object({ passed: z.int(), failed: z.int(), skipped: z.int(), flaky: z.int() });
@@ -17,6 +17,8 @@ export const ledgerEntrySchema = () =>
     check: z.string(),
     reason: z.string().optional(),
     commit: z.string().optional(),
+    part: z.string().optional(),
+    shard: z.string().optional(),
     committedAt: z.string().optional(),
     branch: z.string().optional(),
     trackedBranch: z.string().optional(),
@@ -24,6 +26,14 @@ export const ledgerEntrySchema = () =>
     tracked: z.boolean(),
     cells: z.array(z.object({ id: z.string(), verdict: z.enum(VERDICTS) })),
     tests: countsSchema().optional(),
+    /** The first tests that failed. */
+    failures: z.array(z.string()).optional(),
+    /** The first that passed after an earlier report on the commit had failed them. */
+    flaky: z.array(z.string()).optional(),
+    /** How many of a scanner's findings were too mild to refute. */
+    belowThreshold: z.int().optional(),
+    /** It is no verdict, but the end of all that the check said before. */
+    retires: z.literal(true).optional(),
     exitCode: z.int().optional(),
     durationMs: z.number().optional(),
     runUrl: z.string().optional(),
@@ -40,6 +50,8 @@ export const ledgerEntrySchema = () =>
 
 export const postedSchema = () =>
   ledgerEntrySchema().extend({
+    /** What this report alone says, where the check's other reports make `verdict` worse. */
+    reported: z.enum(VERDICTS).optional(),
     duplicateOf: z.string().optional(),
     warnings: z.array(issueSchema()),
   });
@@ -60,14 +72,50 @@ export type Counts = z.infer<ReturnType<typeof countsSchema>>;
 export type LedgerEntry = z.infer<ReturnType<typeof ledgerEntrySchema>>;
 export type Posted = z.infer<ReturnType<typeof postedSchema>>;
 
+/** What the poster's repository and CI say, which the store cannot know. */
+export const surroundingsSchema = () =>
+  z.object({
+    inRepository: z.boolean(),
+    defaultBranch: labelSchema(255).optional(),
+    trackedBranchExists: z.boolean(),
+    ancestors: z.array(commitSchema),
+    attempt: reportDetailSchema().shape.attempt,
+  });
+
+const digests = () => z.array(z.string().regex(/^[\da-f]+$/));
+
+/** What was read from reports, test by test. Tests and patterns are given by their digests. */
+export const readingSchema = () =>
+  z.object({
+    ran: z.int().min(0),
+    passed: digests(),
+    covers: digests(),
+    brokeOff: z.boolean(),
+    /** For the whole check, and then for each test pattern. `failures` names the first `failed`. */
+    shares: z.array(
+      z.object({ failed: digests(), failures: z.array(z.string()), lacks: digests() }),
+    ),
+  });
+
+export const judgedCellsSchema = () =>
+  z.array(z.object({ ref: refSchema, verdict: z.enum(VERDICTS), share: z.int().optional() }));
+
+export type Surroundings = z.infer<ReturnType<typeof surroundingsSchema>>;
+export type Reading = z.infer<ReturnType<typeof readingSchema>>;
+export type Share = Reading["shares"][number];
+
 /** Which code was checked, and where. */
 export type Origin = Pick<
   LedgerEntry,
   "commit" | "committedAt" | "branch" | "trackedBranch" | "runUrl"
->;
+> & { surroundings?: Surroundings };
 
-/** What a check found, as plain data that needs no store. `cells` holds REFs. */
+/** What a check found, as plain data that needs no store. */
 export type Finding = Pick<LedgerEntry, "verdict" | "reason" | "tests" | "exitCode" | "excerpt"> &
-  Pick<LedgerEntry, "reportDigest" | "durationMs"> & { cells: { ref: string; verdict: Verdict }[] };
+  Pick<LedgerEntry, "reportDigest" | "durationMs" | "flaky" | "belowThreshold"> & {
+    cells: z.infer<ReturnType<typeof judgedCellsSchema>>;
+    /** Missing where the verdict is stated. */
+    reading?: Reading;
+  };
 
-export type Result = Finding & Origin & { check: string };
+export type Result = Finding & Origin & Pick<LedgerEntry, "check" | "part" | "shard">;

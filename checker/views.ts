@@ -18,7 +18,10 @@ export function verdictSpan(verdict: Verdict): Span {
 export function postedBlocks(posted: Posted): Block[] {
   const { verdict, check, reason, cells, excerpt, duplicateOf } = posted;
   const judged = cells.map((cell) => `${shortId(cell.id)} ${cell.verdict}`).join(", ");
-  const log = excerpt && verdict !== "verified" ? [{ text: excerpt.replace(/^/gm, "  | ") }] : [];
+  const log =
+    excerpt && (posted.reported ?? verdict) !== "verified"
+      ? [{ text: excerpt.replace(/^/gm, "  | ") }]
+      : [];
 
   return [
     { line: [verdictSpan(verdict), toned("strong", check), reason && `(${reason})`] },
@@ -26,6 +29,9 @@ export function postedBlocks(posted: Posted): Block[] {
       fields: [
         ["commit", posted.commit],
         ["branch", posted.branch],
+        ["part", [posted.part, posted.shard].filter(Boolean).join(" ") || undefined],
+        ["this report", posted.reported],
+        ["flaky", posted.flaky?.join(", ")],
         ["cells", judged || undefined],
         ["run", posted.runUrl],
         ["entry", `${shortId(posted.journalId)}${duplicateOf ? " (already recorded)" : ""}`],
@@ -42,8 +48,8 @@ export function ledgerTable(entries: LedgerEntry[]): Block {
     rows: entries.map((entry) => [
       shortId(entry.journalId),
       entry.createdAt,
-      verdictSpan(entry.verdict),
-      entry.check,
+      entry.retires ? toned("muted", "retired") : verdictSpan(entry.verdict),
+      [entry.check, entry.part, entry.shard].filter(Boolean).join(" "),
       entry.commit?.slice(0, SHORT_COMMIT),
       entry.branch,
       entry.actor,

@@ -1,37 +1,88 @@
-import { may, type WritePath } from "../kernel/index.js";
-import { ERRORS } from "../schemas/index.js";
+import {
+  type AppliedChange,
+  type Decision,
+  type Entry,
+  may,
+  type Sql,
+  VERDICT,
+  type WritePath,
+} from "../kernel/index.js";
+import { commitKey, ERRORS, GLOBAL_PROJECT } from "../schemas/index.js";
+import { ownerOf } from "./ledger.js";
 import { storedVerdict } from "./stored.js";
-import { COMMIT_PREFIX, VERDICT_FAMILY } from "./tables.js";
+import { RETIREMENT } from "./tables.js";
 
-export const writePath: WritePath = {
-  // The kernel guards verdict edges. This does the same for a verdict that bears on no cell.
-  guard({ effects, caller }) {
-    if (may(caller, "verdict") || ![...effects.records.values()].includes(VERDICT_FAMILY)) {
-      return undefined;
+function forbid(message: string, remedy: string = ERRORS.forbidden.remedy): Decision {
+  return { decision: "deny", code: "forbidden", message, remedy };
+}
+
+/** Otherwise the lint job's token could clear the unit tests. Whoever has the file is trusted. */
+function guardChecks({ entry, effects, caller, graph }: AppliedChange): Decision | undefined {
+  const { checks, remote, projects } = caller;
+  if (!checks && (!remote || may(caller, "admin"))) return undefined;
+
+  // A rollback or a withdrawal changes what a check says just as a new verdict does.
+  const changed = [...effects.records.keys()]
+    .flatMap((id) => graph.entriesAbout(id))
+    .flatMap((version) => (version.action === "record" && version.data.verdict) || []);
+
+  for (const { check, commit } of changed) {
+    if (checks) {
+      if (checks.includes(check)) continue;
+
+      return forbid(`This token posts only ${checks.join(", ")}, and not \`${check}\`.`);
     }
 
-    return {
-      decision: "deny",
-      code: "forbidden",
-      message: "Changing the ledger needs the verdict permission.",
-      remedy: ERRORS.forbidden.remedy,
-    };
-  },
+    const owner = ownerOf(graph, check, { projects, commit });
+
+    if (owner !== undefined && owner !== entry.actor) {
+      return forbid(
+        `The check \`${check}\` belongs to ${owner}, who first posted it.`,
+        "Give the check another name, or use a token from `recall token create --check NAME`.",
+      );
+    }
+  }
+
+  return undefined;
+}
+
+function projectOf(sql: Sql, cellId: string | undefined): string | undefined {
+  const query = "SELECT project FROM cells WHERE id = ?";
+
+  return cellId && sql.get<{ project: string }>(query, cellId)?.project;
+}
+
+function index(entry: Entry & { action: "record" }, sql: Sql): void {
+  const { family, verdict, project } = entry.data;
+  if (!verdict && family !== VERDICT) return;
+
+  const stored = storedVerdict({ family, verdict, value: entry.content?.value ?? null });
+  if (!stored || stored.partOf || verdict?.detail?.subset) return;
+
+  const retires = verdict?.detail?.retires;
+  const home = retires ? stored.project : projectOf(sql, verdict?.targets[0]);
+
+  sql.run(
+    "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    ...[entry.seq, entry.id, entry.targetId, family, stored.check],
+    retires ? RETIREMENT : commitKey(stored.commit ?? ""),
+    home ?? project ?? GLOBAL_PROJECT,
+    ...[stored.branch ?? null, stored.trackedBranch ?? null, Number(verdict !== undefined)],
+  );
+}
+
+export const writePath: WritePath = {
+  guard: guardChecks,
 
   project(entry, sql) {
-    if (entry.action !== "record") return;
+    if (entry.action === "record") index(entry, sql);
+    if (entry.action !== "purge") return;
 
-    const { family, verdict } = entry.data;
-    if (!verdict && family !== VERDICT_FAMILY) return;
+    const erased = "entry_id IN (SELECT value FROM json_each(?))";
+    const ids = JSON.stringify(entry.data.erased);
 
-    const stored = storedVerdict(family, entry.content?.value);
-    if (!stored || stored.partOf) return;
-
-    sql.run(
-      "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?)",
-      ...[entry.seq, entry.id, entry.targetId, family, stored.check],
-      stored.commit?.slice(0, COMMIT_PREFIX) ?? "",
-    );
+    sql.run(`DELETE FROM checker_ledger WHERE NOT outlives_purge AND ${erased}`, ids);
+    sql.run(`UPDATE checker_ledger SET branch = NULL, tracked_branch = NULL WHERE ${erased}`, ids);
   },
 
   reset: (sql) => sql.exec("DELETE FROM checker_ledger"),

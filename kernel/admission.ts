@@ -25,6 +25,8 @@ export interface Admission
   actor: string;
   /** Why it must wait for review. */
   holds: Issue[];
+  /** For an approval: the held write, as today's hooks leave it. */
+  approved?: Write;
 }
 
 /** A batch that has passed the hooks and awaits its transaction. */
@@ -39,6 +41,8 @@ export interface Chain {
   hooks: LoadedHook[];
   caller: Caller;
   contextFor(plugin: string): Omit<HookContext, "actor" | "earlier">;
+  /** The write that a review holds, and the chain for its author. */
+  held(review: string): Promise<{ write: Write; chain: Chain } | undefined>;
 }
 
 /** Settles who wrote a proposal, which no hook can change, and its default project. */
@@ -170,6 +174,18 @@ async function runChain(
   return write;
 }
 
+/** A policy may have been added since the write was held. Holds are waived, and a denial denies. */
+async function readmit(review: string, approval: Admission, chain: Chain): Promise<void> {
+  const held = await chain.held(review);
+  const [again] = held ? await admitAll([held.write], held.chain) : [];
+  if (!again) return;
+
+  approval.approved = again.write;
+  approval.issues.push(...again.issues);
+  approval.warnings.push(...again.warnings);
+  approval.mutations.push(...again.mutations);
+}
+
 /** The first step of the write path. It holds no lock. */
 export async function admitAll(inputs: WriteInput[], chain: Chain): Promise<Admission[]> {
   if (inputs.length > LIMITS.batchRows) {
@@ -190,8 +206,13 @@ export async function admitAll(inputs: WriteInput[], chain: Chain): Promise<Admi
     };
 
     try {
-      admission.write = await runChain(input, admission, chain, earlier);
-      earlier.push(admission.write);
+      const write = await runChain(input, admission, chain, earlier);
+      admission.write = write;
+      earlier.push(write);
+
+      if (write.type === "review" && write.decision === "approved") {
+        await readmit(write.review, admission, chain);
+      }
     } catch (error) {
       if (!(error instanceof RecallError)) throw error;
       admission.issues.push(...error.issues);

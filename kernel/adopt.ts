@@ -1,11 +1,13 @@
 import { fail, type Sql } from "../schemas/index.js";
 import { type Caller, demand } from "./caller.js";
 import type { ChainLink } from "./chain.js";
+import { afterRivals, stampAt } from "./clock.js";
 import { type CommitEnvironment, demandUniqueNames } from "./commit.js";
 import { fingerprintOf } from "./digest.js";
-import type { Entry, EntryOf } from "./entry.js";
+import { type Draft, EDGE, type Entry, type EntryOf } from "./entry.js";
 import { Graph } from "./graph.js";
 import { Journal, toEntry } from "./journal.js";
+import { mergedEdge } from "./merge-edges.js";
 import { planErasure } from "./plan-undo.js";
 import { blaming } from "./plugin-tables.js";
 import { project } from "./projection.js";
@@ -14,7 +16,7 @@ import { Rules } from "./rules.js";
 export interface Adoption {
   added: number;
   known: number;
-  /** Cells that one of the two stores had purged, while the other still held their text. */
+  /** Cells and edges that one of the two stores had purged, while the other still held their text. */
   purged: string[];
 }
 
@@ -46,6 +48,27 @@ function isKnown(sql: Sql, journal: Journal, link: ChainLink, entry: Entry): boo
   return Boolean(ours || cell) || (entry.action === "rollback" && !journal.get(entry.targetId));
 }
 
+type Side = "ours" | "theirs";
+
+/** The store that still holds text of the entry's subject, where the other has purged it. */
+function stillHolds(
+  { id, action, targetId, content }: Entry,
+  known: boolean,
+  rules: Rules,
+  journal: Journal,
+  isOurs: (row: { seq: number }) => boolean,
+): Side | undefined {
+  if (!known) {
+    return action === "purge" && isOurs(rules.row(targetId) ?? { seq: 0 }) ? "ours" : undefined;
+  }
+
+  const isPurged = rules.mark(targetId, "purge") ?? rules.mark(targetId, "erase");
+
+  return content && isPurged && action !== "purge" && !journal.get(id)?.content
+    ? "theirs"
+    : undefined;
+}
+
 /**
  * Appends the entries of another journal that this one has not seen, with their own ids, actors
  * and times. They were admitted where they were written, so no hook or guard judges them again.
@@ -59,17 +82,30 @@ export function adopt(
 
   const journal = new Journal(sql);
   const ownEntries = journal.head().seq;
-  const rules = new Rules(sql);
+  const [rules, graph] = [new Rules(sql), new Graph(sql, now)];
   const records = new Map<string, string>();
-  const purged = new Set<string>();
+  /** For each purged id, the stores that did not purge it. */
+  const purged = new Map<string, Set<Side>>();
+  /** The hyperedges, and the versions of them, that both stores have. */
+  const shared = new Set<string>();
+  const editedThere = new Set<string>();
   const counts = { added: 0, known: 0 };
+
+  const isOurs = ({ seq }: Pick<Entry, "seq">): boolean => seq <= ownEntries;
+  const isTheirs = (entry: Entry): boolean => !isOurs(entry) || shared.has(entry.id);
 
   const apply = (entry: Entry): void => {
     const effects = project(sql, journal, entry);
-    const change = { entry, effects, caller, graph: new Graph(sql, now) };
+    const change = { entry, effects, caller, after: ownEntries, graph: new Graph(sql, now) };
 
     for (const [id, family] of effects.records) records.set(id, family);
     for (const path of paths) blaming(path.plugin, "applied", () => path.applied?.(change));
+  };
+
+  const append = (draft: Draft): void => {
+    const at = stampAt(now, journal.lastTime());
+
+    apply(journal.append(afterRivals(sql, draft, at), { id: newId(), at, actor: caller.actor }));
   };
 
   for (const link of links) {
@@ -77,24 +113,39 @@ export function adopt(
     const { action, targetId } = entry;
     const known = isKnown(sql, journal, link, entry);
 
-    const purgedHere = known && action === "cell" && entry.content && rules.mark(targetId, "purge");
-    const purgedThere =
-      !known && action === "purge" && (rules.row(targetId)?.seq ?? 0) <= ownEntries;
-    if (ownEntries > 0 && (purgedHere || purgedThere)) purged.add(targetId);
+    const unpurged = ownEntries > 0 && stillHolds(entry, known, rules, journal, isOurs);
+    if (unpurged) purged.set(targetId, new Set([...(purged.get(targetId) ?? []), unpurged]));
+
+    if (action === "record" && entry.data.family === EDGE) {
+      // An edge's first version comes first, so one that both stores have is in here by now.
+      if (known) shared.add(entry.id).add(targetId);
+      else if (shared.has(targetId)) editedThere.add(targetId);
+    }
 
     if (!known) apply(journal.link(link, entry));
     counts[known ? "known" : "added"] += 1;
   }
 
-  // The store that did not purge may have entries of its own that quote the text.
-  for (const id of purged) {
-    const draft = planErasure(new Graph(sql, now), id);
-    const stamp = { id: newId(), at: Math.max(now, journal.lastTime()), actor: caller.actor };
+  for (const id of editedThere) {
+    const draft = graph.records.get(EDGE, id) && mergedEdge(graph, id, { isOurs, isTheirs });
 
-    if (draft.data.erased.length > 0) apply(journal.append(draft, stamp));
+    if (draft) append(draft);
   }
 
-  demandUniqueNames(records, new Graph(sql, now));
+  // The store that did not purge may have entries of its own that quote the text. The other may
+  // have given a hyperedge new text since, which stays.
+  for (const [id, sides] of purged) {
+    const draft = planErasure(graph, id, rules.mark(id, "purge") ? undefined : true);
+    const isExposed = (entry?: Entry): boolean =>
+      entry?.action !== "record" ||
+      entry.data.family !== EDGE ||
+      sides.has(isOurs(entry) ? "ours" : "theirs");
 
-  return { ...counts, purged: [...purged] };
+    draft.data.erased = draft.data.erased.filter((entry) => isExposed(journal.get(entry)));
+    if (draft.data.erased.length > 0) append(draft);
+  }
+
+  demandUniqueNames(records, graph);
+
+  return { ...counts, purged: [...purged.keys()] };
 }

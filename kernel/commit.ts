@@ -7,7 +7,8 @@ import {
   type Write,
 } from "../schemas/index.js";
 import type { Admission, Prepared } from "./admission.js";
-import { type Caller, demand, may } from "./caller.js";
+import { demand, may } from "./caller.js";
+import { afterRivals, stampAt } from "./clock.js";
 import { type Draft, type Entry, REVIEW } from "./entry.js";
 import { Graph } from "./graph.js";
 import { issueOf } from "./hook-call.js";
@@ -20,7 +21,7 @@ import { planPurge, planRollback, planWithdraw } from "./plan-undo.js";
 import type { AppliedChange } from "./plugin.js";
 import { blaming } from "./plugin-tables.js";
 import { project } from "./projection.js";
-import { planDecision, planHold } from "./review.js";
+import { authorOf, consequenceOf, planDecision, planHold } from "./review.js";
 import { Rules } from "./rules.js";
 import type { Store } from "./store.js";
 
@@ -31,6 +32,13 @@ export interface CommitEnvironment {
   paths: LoadedWritePaths["paths"];
   now: number;
   newId(): string;
+}
+
+/** Why a write is to be held, if it is, and whether a guard may add to that. */
+interface Holding {
+  reasons: Issue[];
+  changedBy?: string[];
+  guardsMayHold: boolean;
 }
 
 const NOT_WRITTEN: Result = { accepted: false, journalId: null };
@@ -98,6 +106,10 @@ class Batch {
   readonly #environment: CommitEnvironment;
   readonly #journal: Journal;
   readonly #at: number;
+  /** Whether some entry is dated after this batch. */
+  readonly #behind: boolean;
+  /** The journal's head before this batch. */
+  readonly #after: number;
   /** Ids that rows of this batch asked for, and the cell that each turned out to repeat. */
   readonly #aliases = new Map<string, string>();
   readonly #heldIds = new Set<string>();
@@ -105,12 +117,15 @@ class Batch {
   constructor(environment: CommitEnvironment) {
     this.#environment = environment;
     this.#journal = new Journal(environment.store.sql);
-    // "Latest" goes by time, so a clock that steps back must not put a write before an older one.
-    this.#at = Math.max(environment.now, this.#journal.lastTime());
+
+    const lastTime = this.#journal.lastTime();
+    this.#at = stampAt(environment.now, lastTime);
+    this.#behind = this.#at < lastTime;
+    this.#after = this.#journal.head().seq;
   }
 
   commitRow(admission: Admission, { caller, slotOwner }: Prepared): Outcome {
-    const { write, actor, holds } = admission;
+    const { write, actor, holds, mutations } = admission;
     const warnings = [...admission.warnings];
 
     try {
@@ -119,8 +134,12 @@ class Batch {
       const planning = this.#planning({ caller, actor, slotOwner, warnings });
       const result =
         write.type === "review"
-          ? this.#decide(write, planning)
-          : this.#write(write, planning, [...holds], !may(caller, "review"));
+          ? this.#decide(write, admission.approved, planning)
+          : this.#write(write, planning, {
+              reasons: [...holds],
+              changedBy: mutations.map(({ hook }) => hook),
+              guardsMayHold: !may(caller, "review"),
+            });
 
       return outcomeOf({ ...admission, warnings }, result);
     } catch (error) {
@@ -161,8 +180,7 @@ class Batch {
   #write(
     write: Exclude<Write, Write<"review">>,
     planning: Planning,
-    holds: Issue[],
-    guardsMayHold: boolean,
+    { reasons: holds, changedBy, guardsMayHold }: Holding = { reasons: [], guardsMayHold: false },
   ): Result {
     demand(planning.caller, "write", "Writing");
 
@@ -186,9 +204,13 @@ class Batch {
         ? this.#environment.store.attempt(apply, () => holds.length === 0)
         : apply();
 
-    if (holds.length === 0) return { accepted: true, targetId, journalId: entry.id };
+    if (holds.length === 0) {
+      if (draft.action === "rollback") this.#undoConsequence(this.#journal.get(targetId), planning);
 
-    const hold = planHold(write, draft, holds, planning);
+      return { accepted: true, targetId, journalId: entry.id };
+    }
+
+    const hold = planHold(write, draft, { reasons: holds, changedBy }, planning);
     const queued = "repeats" in hold ? undefined : this.#apply(hold.draft, planning, []);
     const reviewId = "repeats" in hold ? hold.repeats : hold.draft.targetId;
     const journalId = "repeats" in hold ? hold.journalId : (queued?.id ?? null);
@@ -199,27 +221,52 @@ class Batch {
     return { accepted: false, held: true, reviewId, journalId };
   }
 
-  /** An approved write is committed as its author, with the author's permissions. */
-  #decide(decision: Write<"review">, planning: Planning): Result {
+  #decide(decision: Write<"review">, approved: Write | undefined, planning: Planning): Result {
     const { draft, review } = planDecision(decision, planning);
+    const previous = planning.graph.entriesAbout(review.id).at(-1);
     const entry = this.#apply(draft, planning, []);
+    const reviewId = review.id;
 
-    if (decision.decision === "rejected") {
-      return { accepted: true, reviewId: review.id, journalId: entry.id };
+    if (decision.decision === "rejected") return { accepted: true, reviewId, journalId: entry.id };
+
+    if (!approved || approved.type === "review") {
+      fail("conflict", "The review changed while the hooks were judging its write.");
     }
 
-    const { actor, role, grants, slotOwner } = review;
-    const caller: Caller = { actor, role, grants };
+    // After an approval that was rolled back, the write is in the journal and only has to return.
+    if (this.#undoConsequence(previous, planning)) {
+      return { accepted: true, targetId: review.targetId, reviewId, journalId: entry.id };
+    }
+
+    const { actor, slotOwner } = review;
+    const caller = authorOf(review);
     const author = this.#planning({ caller, actor, slotOwner, warnings: planning.warnings });
 
-    return { ...this.#write(review.write, author, [], false), reviewId: review.id };
+    return { ...this.#write(approved, author), reviewId };
+  }
+
+  /** An approval and its write stand and fall together. */
+  #undoConsequence(entry: Entry | undefined, planning: Planning): boolean {
+    const { graph, actor } = planning;
+    const consequence = entry && consequenceOf(graph, entry);
+    if (!consequence || graph.rolledBackBy(consequence.id, actor)) return false;
+
+    const draft: Draft = { action: "rollback", targetId: consequence.id, data: {}, content: {} };
+    this.#apply(draft, planning, []);
+
+    return true;
   }
 
   #apply(draft: Draft, { actor, caller, warnings }: Planning, holds: Issue[]): Entry {
     const { store, paths, newId } = this.#environment;
-    const entry = this.#journal.append(draft, { id: newId(), at: this.#at, actor });
+    const ordered = this.#behind ? afterRivals(store.sql, draft, this.#at) : draft;
+    const entry = this.#journal.append(ordered, { id: newId(), at: this.#at, actor });
     const effects = project(store.sql, this.#journal, entry);
-    const change: AppliedChange = { entry, effects, caller, graph: this.#graph() };
+    const change: AppliedChange = {
+      ...{ entry, effects, caller },
+      after: this.#after,
+      graph: this.#graph(),
+    };
 
     demandUniqueNames(effects.records, change.graph);
     if (caller.projects) demandInSight(change, this.#graph(caller.projects));

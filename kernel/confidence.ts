@@ -45,3 +45,29 @@ export function effectiveOf(parts: {
 
   return round(clamp(value, 0, 1));
 }
+
+interface Weighed {
+  status: string;
+  stated: number;
+  trust: number;
+  effective: number;
+  supporters: { kind: string }[];
+  challengers: { kind: string; stated?: number }[];
+}
+
+/**
+ * What a gate goes by. A challenged cell gets nothing from its peers' support, and its challengers
+ * count at full trust, so no writer can talk a doubt away. A check's verdicts still count.
+ */
+export function gatedEffective(cell: Weighed): number {
+  if (cell.status !== "active" || cell.challengers.length === 0) return cell.effective;
+
+  const weightOf = ({ kind, stated = 0 }: Weighed["challengers"][number]): number =>
+    kind === "verdict" ? VERDICT_WEIGHT : kind === "concerns" ? stated * CONCERN_SHARE : stated;
+
+  return effectiveOf({
+    ...cell,
+    support: cell.supporters.filter(({ kind }) => kind === "verdict").length * VERDICT_WEIGHT,
+    challenge: cell.challengers.reduce((sum, voice) => sum + weightOf(voice), 0),
+  });
+}

@@ -1,4 +1,5 @@
-import type { Json, Proposal, RelationKind, Verdict } from "../schemas/index.js";
+import type { Json, Proposal, RelationKind, ReportDetail, Verdict } from "../schemas/index.js";
+import { codeKey, type Report } from "../schemas/verdict-rules.js";
 
 export interface Link {
   target: string;
@@ -17,6 +18,8 @@ export interface CellData {
   /** A digest of the slot's scope and name. */
   slot?: string;
   relations: { kind: RelationKind; target: string; inherited?: true }[];
+  /** Added to the entry's time, it puts the entry after those that it replaces. See `clock.ts`. */
+  skew?: number;
 }
 
 export interface CellContent
@@ -36,6 +39,7 @@ export interface VerdictData {
   /** False for a branch other than the one that the check tracks. */
   tracked: boolean;
   targets: string[];
+  detail?: ReportDetail;
 }
 
 export interface RecordData {
@@ -46,6 +50,7 @@ export interface RecordData {
   links: Link[];
   verdict?: VerdictData;
   testimony?: { kind: RelationKind; source: string; targets: string[] };
+  skew?: number;
 }
 
 export interface RecordContent {
@@ -69,7 +74,7 @@ export type Draft =
   | Change<"withdraw", { family?: string }, { reason?: string }>
   /** Its target is another entry. */
   | Change<"rollback", NoData, { reason?: string }>
-  | Change<"purge", { erased: string[] }, NoData>;
+  | Change<"purge", { erased: string[]; stands?: true }, NoData>;
 
 export type Entry = Draft & { seq: number; id: string; at: number; actor: string };
 
@@ -78,3 +83,18 @@ export type EntryOf<Action extends Entry["action"]> = Extract<Entry, { action: A
 /** The record families that the kernel keeps itself. */
 export const EDGE = "edge";
 export const REVIEW = "review";
+/** A verdict that bears on no cell. Its value is what an edge's metadata would be. */
+export const VERDICT = "verdict";
+
+/** A verdict's entry, as the rules for verdicts take it. */
+export function reportOf(entry: EntryOf<"record">, posted: VerdictData): Report {
+  const { targetId: id, actor, at, seq, data } = entry;
+  const { verdict, commit, committedAt, detail } = posted;
+  const place = {
+    code: codeKey(posted),
+    ordinal: committedAt ?? at,
+    arrival: at + (data.skew ?? 0),
+  };
+
+  return { ...detail, id, actor, verdict, commit, at, seq, ...place };
+}

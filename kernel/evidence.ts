@@ -3,6 +3,7 @@ import {
   type Assessment,
   type CellStatus,
   type RelationKind,
+  type Report,
   round,
   toIso,
   type Voice,
@@ -17,25 +18,18 @@ import {
   trustOf,
   VERDICT_WEIGHT,
 } from "./confidence.js";
-import { Rules, type Viewpoint } from "./rules.js";
-import type { CellRow, RelationRow, VerdictRow } from "./tables.js";
+import { END_OF_TIME, Rules, type Viewpoint } from "./rules.js";
+import type { CellRow, RelationRow } from "./tables.js";
 
 export type TestimonyRow = RelationRow & { kind: "supports" | "contradicts" | "concerns" };
 
-/** A moment at which nothing has expired yet. */
-const BEFORE_ANY_EXPIRY = Number.MIN_SAFE_INTEGER;
+export function verdictVoice(
+  check: string,
+  { id, actor, verdict, at, commit }: Pick<Report, "id" | "actor" | "verdict" | "at" | "commit">,
+): Voice {
+  const weight = verdict === "verified" || verdict === "refuted" ? VERDICT_WEIGHT : 0;
 
-export function verdictVoice(row: VerdictRow): Voice {
-  return {
-    id: row.edge_id,
-    kind: "verdict",
-    actor: row.actor,
-    weight: row.verdict === "verified" || row.verdict === "refuted" ? VERDICT_WEIGHT : 0,
-    at: toIso(row.at),
-    check: row.check_name,
-    verdict: row.verdict,
-    commit: row.commit_id ?? undefined,
-  };
+  return { id, kind: "verdict", actor, weight, at: toIso(at), check, verdict, commit };
 }
 
 export function tallyOf(sql: Sql, actor: string): Tally | undefined {
@@ -62,10 +56,10 @@ export class Evidence {
 
   constructor(sql: Sql, now: number, viewpoint: Viewpoint = {}) {
     this.rules = new Rules(sql, viewpoint);
-    this.now = viewpoint.asOf ?? now;
+    this.now = viewpoint.now ?? viewpoint.asOf ?? now;
     this.#sql = sql;
     this.#ignored = viewpoint.ignoreActor;
-    this.#cached = viewpoint.asOf === undefined && viewpoint.commit === undefined;
+    this.#cached = this.rules.present && viewpoint.commit === undefined;
   }
 
   expired(row: { expires_at: number | null }, now = this.now): boolean {
@@ -89,8 +83,9 @@ export class Evidence {
     return trust;
   }
 
+  /** A cell with an expiry, such as a freeze, proves nobody wrong. */
   provenWrong(cell: Pick<CellRow, "id" | "actor">): boolean {
-    return this.#strongest(cell.id, "contradicts", BEFORE_ANY_EXPIRY).some(
+    return this.#strongest(cell.id, "contradicts", END_OF_TIME).some(
       (edge) => edge.actor !== cell.actor && edge.stated >= SERIOUS_STATED,
     );
   }
@@ -118,7 +113,9 @@ export class Evidence {
   }
 
   assess(cell: CellRow): Assessment {
-    const verdicts = this.rules.standingVerdicts(cell.id).map(verdictVoice);
+    const verdicts = this.rules
+      .conclusions(cell.id)
+      .map(({ check, report, verdict }) => verdictVoice(check, { ...report, verdict }));
     const refutations = verdicts.filter((voice) => voice.verdict === "refuted");
     const verifications = verdicts.filter((voice) => voice.verdict === "verified");
     const contradictions = this.#voices(cell.id, "contradicts");
@@ -192,11 +189,9 @@ export class Evidence {
     const edges: TestimonyRow[] = [];
     const candidates = this.#sql.all<TestimonyRow>(
       `SELECT * FROM relations INDEXED BY relations_by_voice
-       WHERE target = ? AND kind = ? AND at <= ?
+       WHERE target = ? AND kind = ? AND at <= ? AND seq <= ?
        ORDER BY actor, stated DESC, seq DESC`,
-      target,
-      kind,
-      this.rules.until,
+      ...[target, kind, this.rules.until, this.rules.upTo],
     );
 
     for (const edge of candidates) {
@@ -220,11 +215,11 @@ export class Evidence {
 
     const wrong = this.#sql
       .all<CellRow>(
-        `SELECT * FROM cells WHERE at <= ? AND id IN
+        `SELECT * FROM cells WHERE id IN
            (SELECT target FROM relations WHERE kind = 'contradicts' AND target_actor = ?)`,
-        this.rules.until,
         actor,
       )
+      .filter((cell) => this.rules.includes(cell))
       .filter((cell) => this.rules.stands(cell.entry_id) && this.provenWrong(cell)).length;
 
     // An actor who was never wrong has full trust, whatever the sums.
@@ -236,19 +231,20 @@ export class Evidence {
   /** Takes back from the present tally what has been written or rolled back since the viewpoint. */
   #rewind(actor: string, present: Tally): Tally {
     const tally = { ...present };
-    if (this.rules.until >= Number.MAX_SAFE_INTEGER) return tally;
+    if (this.rules.present) return tally;
 
     const moved = this.#sql.all<CellRow>(
       `SELECT * FROM cells WHERE actor = :actor AND seq IN (
          SELECT seq FROM journal WHERE at > :until
+         UNION ALL SELECT seq FROM journal WHERE seq > :upTo
          UNION ALL
-         SELECT seq FROM marks JOIN journal ON journal.id = target WHERE marks.action = 'rollback'
+         SELECT journal.seq FROM marks JOIN journal ON journal.id = target WHERE marks.action = 'rollback'
        )`,
-      { actor, until: this.rules.until },
+      { actor, until: this.rules.until, upTo: this.rules.upTo },
     );
 
     for (const cell of moved) {
-      const countedThen = cell.at <= this.rules.until && this.rules.stands(cell.entry_id);
+      const countedThen = this.rules.includes(cell) && this.rules.stands(cell.entry_id);
       const change = Number(countedThen) - Number(cell.status !== "rolled_back");
 
       tally.cells += change;

@@ -1,5 +1,5 @@
 import type { Sql } from "../schemas/index.js";
-import { type Calibration, type Explanation, round } from "../schemas/index.js";
+import { type Calibration, type Explanation, round, sameCommit } from "../schemas/index.js";
 import { type Evidence, type TestimonyRow, verdictVoice } from "./evidence.js";
 import { IN_SIGHT, type Sight } from "./sight.js";
 import type { CellRow, RelationRow, VerdictRow } from "./tables.js";
@@ -21,7 +21,7 @@ function leftOutTestimony(
     evidence.rules.until,
   );
 
-  for (const edge of edges) {
+  for (const edge of edges.filter((each) => evidence.rules.includes(each))) {
     const bar =
       evidence.rules.testimonyBar(edge) ??
       (evidence.expired(edge) ? "its source has expired" : undefined);
@@ -47,14 +47,22 @@ function leftOutVerdicts(
     evidence.rules.until,
   );
 
-  for (const row of rows) {
-    const bar = evidence.rules.verdictBar(row);
-    if (!bar && counted.delete(`verdict ${row.edge_id}`)) continue;
+  const checks = new Map(evidence.rules.checksOn(cellId).map((each) => [each.check, each]));
+  const deciding = new Map(evidence.rules.conclusions(cellId).map((each) => [each.check, each]));
 
-    const voice = verdictVoice(row);
-    const otherwise = voice.weight
-      ? "this check has a later verdict"
-      : "it neither verifies nor refutes";
+  for (const row of rows.filter((each) => evidence.rules.includes(each))) {
+    const { check_name: check, edge_id: id, commit_id: commit } = row;
+    const retired = checks.get(check)?.isRetired(row) ? "its check was retired" : undefined;
+    const bar = retired ?? evidence.rules.verdictBar(row);
+    if (!bar && counted.delete(`verdict ${id}`)) continue;
+
+    const voice = verdictVoice(check, { ...row, id, commit: commit ?? undefined });
+    const addsUp = commit !== null && sameCommit(deciding.get(check)?.report.commit, commit);
+    const otherwise = !voice.weight
+      ? "it neither verifies nor refutes"
+      : addsUp
+        ? "it adds up with this check's other reports on its commit"
+        : "this check has a later verdict";
 
     leftOut.push({ ...voice, reason: bar ?? otherwise });
   }

@@ -21,6 +21,7 @@ import { findByPrefix, handleOf, parseRef } from "./refs.js";
 import type { Viewpoint } from "./rules.js";
 import { IN_SIGHT, Sight } from "./sight.js";
 import type { CellRow, RelationRow } from "./tables.js";
+import type { CheckReports } from "./verdicts.js";
 
 export interface View extends Viewpoint {
   /** Listings and searches cover these projects only. References resolve in any. */
@@ -62,13 +63,7 @@ export class Graph {
     this.journal = new JournalReader(sql, sight && ((entry) => sight.entry(entry)));
     this.#sight = sight;
     this.#evidence = new Evidence(sql, now, view);
-    this.records = new Records(
-      sql,
-      this.journal,
-      this.#evidence.rules,
-      view.asOf === undefined,
-      sight,
-    );
+    this.records = new Records(sql, this.journal, this.#evidence.rules, sight);
   }
 
   /** The moment that is being read. */
@@ -168,6 +163,11 @@ export class Graph {
     return this.#evidence.contradictions(id);
   }
 
+  /** The checks that have reported on the cell. Each can be asked about any commit. */
+  checks(id: string): CheckReports[] {
+    return this.#evidence.rules.checksOn(id);
+  }
+
   fallenPremises(id: string): Explanation["fallenPremises"] {
     return fallenPremises(this.sql, this.#evidence, id);
   }
@@ -209,8 +209,9 @@ export class Graph {
          UNION SELECT entry_id FROM marks WHERE target = :id AND action <> 'rollback'
          UNION SELECT entry_id FROM marks JOIN about ON target = about.id WHERE action = 'rollback'
        )
-       SELECT id FROM about CROSS JOIN journal USING (id) WHERE at <= :until ORDER BY seq`,
-      { id, until: this.#evidence.rules.until },
+       SELECT id FROM about CROSS JOIN journal USING (id) WHERE at <= :until AND seq <= :upTo
+       ORDER BY seq`,
+      { id, until: this.#evidence.rules.until, upTo: this.#evidence.rules.upTo },
     );
 
     return rows.flatMap((row) => this.journal.get(row.id) ?? []);
@@ -327,9 +328,10 @@ export class Graph {
 
     return this.sql
       .all<RelationRow>(
-        `SELECT * FROM relations WHERE ${condition} AND at <= ? ORDER BY seq`,
+        `SELECT * FROM relations WHERE ${condition} AND at <= ? AND seq <= ? ORDER BY seq`,
         ...params,
         rules.until,
+        rules.upTo,
       )
       .filter((edge) => !rules.edgeBar(edge) && this.sees(edge.source) && this.sees(edge.target));
   }

@@ -15,9 +15,18 @@ export {
   reaches,
 } from "./caller.js";
 export type { ChainLink } from "./chain.js";
-export { SERIOUS_STATED } from "./confidence.js";
+export { effectiveOf, gatedEffective, SERIOUS_STATED } from "./confidence.js";
 export { digestOf, pluginSlot } from "./digest.js";
-export { EDGE, type Entry, type EntryOf, type Link, REVIEW } from "./entry.js";
+export {
+  EDGE,
+  type Entry,
+  type EntryOf,
+  type Link,
+  REVIEW,
+  reportOf,
+  VERDICT,
+  type VerdictData,
+} from "./entry.js";
 export type { CellFilter, Graph, View } from "./graph.js";
 export { payloadOf } from "./hook-call.js";
 export type { Verification } from "./journal.js";
@@ -28,6 +37,7 @@ export {
   type Operation,
   type RegisteredOperation,
   staysLocal,
+  withCheckout,
 } from "./operation.js";
 export { resolvePurge } from "./plan-undo.js";
 export {
@@ -68,3 +78,4 @@ export {
 } from "./results.js";
 export { type Review, reviewSchema, reviews } from "./review.js";
 export { type Format, IN_MEMORY, type OwnDatabase, openDatabase } from "./store.js";
+export type { CheckReports } from "./verdicts.js";

@@ -8,15 +8,15 @@ import {
   toIso,
   type WriteInput,
 } from "../schemas/index.js";
-import { admitAll, type Prepared } from "./admission.js";
+import { admitAll, type Chain, type Prepared } from "./admission.js";
 import { adopt } from "./adopt.js";
 import { type Backup, backUp, listBackups, noteBackup } from "./backup.js";
-import { type Caller, demandProject, outsideActor } from "./caller.js";
+import { type Caller, demand, demandProject, outsideActor } from "./caller.js";
 import { commit, refusalOf } from "./commit.js";
 import { randomId } from "./digest.js";
 import { Graph, type View } from "./graph.js";
 import { Host } from "./host.js";
-import { barOf, type Operation, type RegisteredOperation } from "./operation.js";
+import { barOf, type Operation, type RegisteredOperation, withCheckout } from "./operation.js";
 import {
   type AdmitOptions,
   type Context,
@@ -35,12 +35,15 @@ import {
   needsUpgrade,
   rebuild,
 } from "./plugin-tables.js";
+import { authorOf, pendingReview } from "./review.js";
 import { Store } from "./store.js";
 
 export interface KernelOptions {
   path: string;
   plugins: readonly Plugin[];
   settings?: Record<string, PluginSettings>;
+  /** Default: the process's. */
+  cwd?: string;
   /** Milliseconds since the epoch. */
   clock?: () => number;
   /** Returns a lower-case UUID. */
@@ -155,17 +158,21 @@ export class Kernel {
     const schema = this.#inputSchemas.get(operation) ?? operation.input();
     this.#inputSchemas.set(operation, schema);
 
+    const context = this.#context(plugin, caller, options);
+    const given = operation.fromCheckout ? await withCheckout(operation, input, context) : input;
+    const parsed = parse(schema, given ?? {});
+
     // A project that is out of reach must not pass for an empty one.
-    const parsed = parse(schema, input ?? {});
     if (typeof parsed.project === "string") demandProject(caller, parsed.project);
 
-    return operation.run(parsed, this.#context(plugin, caller, options));
+    return operation.run(parsed, context);
   }
 
   #context(plugin: string, caller: Caller, call: CallOptions = {}): Context {
     return {
       caller,
       config: this.#host.settings(plugin).config,
+      cwd: this.#options.cwd ?? process.cwd(),
       now: this.#now,
       newId: this.#newId,
       read: (body, view) => this.#store.read(() => body(this.#graph(caller, view))),
@@ -221,7 +228,17 @@ export class Kernel {
     options: AdmitOptions = {},
   ): Promise<Prepared> {
     const caller = options.as ?? ownCaller;
-    const hooks = await this.#host.hooks((owner) => this.#context(owner, caller));
+
+    return {
+      admissions: await admitAll(writes, await this.#chain(caller)),
+      caller,
+      slotOwner: options.slotScope === "plugin" ? plugin : undefined,
+    };
+  }
+
+  async #chain(caller: Caller, without: string[] = []): Promise<Chain> {
+    const all = await this.#host.hooks((owner) => this.#context(owner, caller));
+    const hooks = all.filter(({ id }) => !without.includes(id));
 
     const contexts = new Map(
       hooks.map((hook) => [hook.plugin, this.#context(hook.plugin, caller)]),
@@ -232,11 +249,19 @@ export class Kernel {
       return { caller, config, now, read, extensions };
     };
 
-    return {
-      admissions: await admitAll(writes, { hooks, caller, contextFor }),
-      caller,
-      slotOwner: options.slotScope === "plugin" ? plugin : undefined,
+    const held: Chain["held"] = async (ref) => {
+      demand(caller, "review", "Deciding a review");
+      const review = this.#store.read(() => pendingReview(this.#graph(caller), ref));
+
+      return (
+        review && {
+          write: review.write,
+          chain: await this.#chain(authorOf(review), review.changedBy),
+        }
+      );
     };
+
+    return { hooks, caller, contextFor, held };
   }
 
   async #admit(prepared: Prepared, dryRun = false): Promise<Outcome[]> {

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Block, Issue } from "../schemas/index.js";
+import { type Block, type Issue, isObject } from "../schemas/index.js";
 import { type Caller, may, type Permission } from "./caller.js";
 import type { Context } from "./plugin.js";
 
@@ -22,6 +22,11 @@ export interface Operation<
   permission: Permission;
   input(): Input;
   output(): Output;
+  /**
+   * Adds what the caller's own checkout says to the input, before it is validated or sent to a
+   * server. What only this supplies is listed in `cli.withoutFlag`, and is no argument of a tool.
+   */
+  fromCheckout?(input: Record<string, unknown>, context: Context): Promise<Record<string, unknown>>;
   run(input: z.output<Input>, context: Context): z.output<Output> | Promise<z.output<Output>>;
   /** Why a well-formed result is still a no, such as a refusal or a closed gate. */
   failure?(output: z.output<Output>): Pick<Issue, "code"> | undefined;
@@ -99,4 +104,15 @@ export function defineOperation<
   Output extends z.ZodType,
 >(operation: Operation<Name, Input, Output>): Operation<Name, Input, Output> {
   return operation;
+}
+
+/** The input, with what the operation takes from the checkout of a caller on this machine. */
+export async function withCheckout(
+  operation: Operation | undefined,
+  input: unknown,
+  context: Context,
+): Promise<unknown> {
+  const applies = operation?.fromCheckout && isObject(input) && !context.caller.remote;
+
+  return applies ? operation.fromCheckout?.(input, context) : input;
 }

@@ -75,8 +75,16 @@ function isIdentical(
   const relations = stored.data.relations.filter((relation) => !relation.inherited);
 
   return (
-    digestOf([stored.actor, { ...stored.data, relations }, stored.content]) ===
+    digestOf([stored.actor, { ...stored.data, relations, skew: undefined }, stored.content]) ===
     digestOf([planning.actor, data, content])
+  );
+}
+
+function hasSamePolicy(row: CellRow, { expiresAt, pinned, importance }: CellData): boolean {
+  return (
+    row.expires_at === (expiresAt ?? null) &&
+    row.pinned === Number(pinned) &&
+    row.importance === importance
   );
 }
 
@@ -96,12 +104,12 @@ function findRepeat(data: CellData, content: CellContent, planning: Planning): C
   );
   if (repeat && challenges && data.stated > repeat.stated) return undefined;
 
-  if (repeat && !isIdentical(repeat, data, content, planning)) {
+  if (repeat && hasSamePolicy(repeat, data) && !isIdentical(repeat, data, content, planning)) {
     const handle = graph.handle(repeat.id);
 
     warnings.push({
       code: "details_ignored",
-      message: `This repeats ${handle}, which keeps its own confidence, tags and policy.`,
+      message: `This repeats ${handle}, which keeps its own confidence and tags.`,
       remedy: `To change those, supersede ${handle}.`,
       cellId: repeat.id,
     });
@@ -152,9 +160,14 @@ export function planCell(proposal: Proposal, planning: Planning): Plan {
   }
 
   const repeat = findRepeat(data, content, planning);
-  if (repeat) return { repeats: repeat.id, journalId: repeat.entry_id };
+  if (repeat && hasSamePolicy(repeat, data)) {
+    return { repeats: repeat.id, journalId: repeat.entry_id };
+  }
 
-  demandNotSuperseded(data, planning);
+  // A freeze that is written again with a later expiry must last until then.
+  if (repeat) data.relations.push({ kind: "supersedes", target: repeat.id, inherited: true });
+  else demandNotSuperseded(data, planning);
+
   data.relations.push(...inheritedRelations(data, planning));
 
   return { draft: { action: "cell", targetId: proposal.id ?? planning.newId(), data, content } };

@@ -1,19 +1,10 @@
-import {
-  type EdgeProposal,
-  fail,
-  parse,
-  parseIsoTime,
-  verdictMetadataSchema,
-  verdictsOfKind,
-  type Write,
-  withoutNulls,
-} from "../schemas/index.js";
+import { type EdgeProposal, fail, VERDICTS, verdictsOfKind, type Write } from "../schemas/index.js";
 import { demand, may } from "./caller.js";
 import { digestOf } from "./digest.js";
-import { EDGE, type RecordContent, type RecordData, type VerdictData } from "./entry.js";
+import { EDGE, type RecordContent, type RecordData, VERDICT } from "./entry.js";
 import { demandUnusedId, type Plan, type Planning, slotKey } from "./plan.js";
+import { verdictOf } from "./plan-verdict.js";
 
-const MAX_CLOCK_SKEW_MS = 24 * 60 * 60_000;
 const NOT_JUDGED = ["source", "test-result"];
 const TESTIMONY_KINDS = ["supports", "contradicts", "concerns", "depends_on"] as const;
 
@@ -21,40 +12,13 @@ function idsOf(members: EdgeProposal["members"]): string[] {
   return [...new Set(members.map((member) => member.nodeId))];
 }
 
-function branchName(ref: string | undefined): string | undefined {
-  return ref?.replace(/^refs\/heads\//, "");
-}
-
-function verdictOf(edge: EdgeProposal, now: number): VerdictData | undefined {
+function edgeVerdict(edge: EdgeProposal, planning: Planning): RecordData["verdict"] {
   const possible = verdictsOfKind(edge.kind);
-  if (!possible[0]) return undefined;
+  if (possible.length === 0) return undefined;
 
-  const metadata = parse(verdictMetadataSchema(), withoutNulls(edge.metadata, 1), "metadata");
-  const { verdict = possible[0], trackedBranch, branch, committedAt } = metadata;
+  const targets = idsOf(edge.members.filter((member) => !NOT_JUDGED.includes(member.role)));
 
-  if (!possible.includes(verdict)) {
-    fail("invalid_input", `An edge of this kind cannot carry the verdict \`${verdict}\`.`, {
-      field: "metadata.verdict",
-      remedy: "Use a kind that ends in -supports, -contradicts or -inconclusive to match it.",
-    });
-  }
-
-  const commitTime = committedAt ? parseIsoTime(committedAt) : undefined;
-
-  if (commitTime !== undefined && commitTime > now + MAX_CLOCK_SKEW_MS) {
-    fail("invalid_input", "A commit time in the future would mask every later verdict.", {
-      field: "metadata.committedAt",
-    });
-  }
-
-  return {
-    check: metadata.check ?? edge.title,
-    verdict,
-    commit: metadata.commit,
-    committedAt: commitTime,
-    tracked: trackedBranch === undefined || branchName(branch) === branchName(trackedBranch),
-    targets: idsOf(edge.members.filter((member) => !NOT_JUDGED.includes(member.role))),
-  };
+  return verdictOf(edge.metadata, { check: edge.title, possible, targets }, planning);
 }
 
 /** A hyperedge of a pairwise kind lets an existing cell speak about the other members. */
@@ -98,7 +62,8 @@ export function demandRightToChange(id: string, { rules, graph, caller, actor }:
   if (!version) return;
 
   const entry = graph.journal.at(version.seq, "record");
-  const { verdict, testimony } = entry.data;
+  const { family, testimony } = entry.data;
+  const verdict = entry.data.verdict ?? family === VERDICT;
 
   if (verdict) demand(caller, "verdict", "Changing a verdict");
   if ((verdict || testimony) && entry.actor !== actor && !may(caller, "admin")) {
@@ -160,7 +125,7 @@ export function planEdge({ edge: sent, basedOn }: Write<"edge">, planning: Plann
     family: EDGE,
     slot: slotKey(planning, edge.slot),
     links: edge.members.map((member) => ({ target: member.nodeId, role: member.role })),
-    verdict: verdictOf(edge, planning.graph.now),
+    verdict: edgeVerdict(edge, planning),
     testimony: testimonyOf(edge, planning),
   };
 
@@ -170,8 +135,12 @@ export function planEdge({ edge: sent, basedOn }: Write<"edge">, planning: Plann
 export function planRecord(write: Write<"record">, planning: Planning): Plan {
   const { id, basedOn, family, project, links, name, value } = write;
 
-  return planVersion(
-    { id, basedOn, data: { family, project, links }, content: { name, value } },
-    planning,
-  );
+  const data: RecordData = { family, project, links };
+
+  if (family === VERDICT) {
+    demand(planning.caller, "verdict", "Posting a verdict");
+    data.verdict = verdictOf(value, { check: family, possible: VERDICTS, targets: [] }, planning);
+  }
+
+  return planVersion({ id, basedOn, data, content: { name, value } }, planning);
 }

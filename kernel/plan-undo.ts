@@ -1,6 +1,6 @@
 import { fail, type Write } from "../schemas/index.js";
 import { demand, may } from "./caller.js";
-import { type Draft, type Entry, REVIEW } from "./entry.js";
+import { type Draft, EDGE, type Entry, REVIEW, VERDICT } from "./entry.js";
 import type { Graph } from "./graph.js";
 import type { Plan, Planning } from "./plan.js";
 import { demandRightToChange } from "./plan-record.js";
@@ -22,7 +22,9 @@ export function planWithdraw({ ref, family, reason }: Write<"withdraw">, plannin
 function bearsOnVerdict(subject: Entry, graph: Graph): boolean {
   return graph
     .entriesAbout(subject.targetId)
-    .some((entry) => entry.action === "record" && entry.data.verdict);
+    .some(
+      (entry) => entry.action === "record" && (entry.data.verdict || entry.data.family === VERDICT),
+    );
 }
 
 export function planRollback({ entry: ref, reason }: Write<"rollback">, planning: Planning): Plan {
@@ -43,22 +45,29 @@ export function planRollback({ entry: ref, reason }: Write<"rollback">, planning
   return { draft: { action: "rollback", targetId: entry.id, data: {}, content: { reason } } };
 }
 
-/** The id that a purge acts on: a cell's, or that of a cell which only ever reached review. */
+/**
+ * The id that a purge acts on: a cell's, a hyperedge's or a verdict's, or that of a write which
+ * only ever reached review. A verdict is also known by its entry, which the ledger shows.
+ */
 export function resolvePurge(graph: Graph, ref: string): string {
+  const [named] = graph.records.ids(EDGE, { name: ref.trim().normalize("NFC"), limit: 1 });
+  if (named) return named;
+
   const from = {
-    noun: "cell",
+    noun: "cell, hyperedge or verdict",
     query: `SELECT id FROM cells
-            UNION ALL SELECT id FROM records WHERE family = ?
+            UNION ALL SELECT id FROM records WHERE +family IN (?, ?, ?)
+            UNION ALL SELECT id FROM journal WHERE action = 'record' AND data ->> 'family' IN (?, ?)
             UNION ALL SELECT target AS id FROM links WHERE family = ? AND role = 'cell'`,
-    params: [REVIEW, REVIEW],
+    params: [REVIEW, EDGE, VERDICT, EDGE, VERDICT, REVIEW],
   };
-  const id = findByPrefix(graph.sql, parseRef(ref).idPrefix, from, "ref").id;
+  const found = findByPrefix(graph.sql, parseRef(ref).idPrefix, from, "ref").id;
+  const id = graph.journal.get(found)?.targetId ?? found;
+
   const [first] = graph.entriesAbout(id);
-  if (first?.action !== "record") return id;
+  const held = first?.action === "record" && first.data.family === REVIEW ? first.data.links : [];
 
-  const held = first.data.links.find((link) => link.role === "cell");
-
-  return held?.target ?? fail("not_found", "That review holds no cell.", { field: "ref" });
+  return held.find((link) => link.role === "cell")?.target ?? id;
 }
 
 /** The reviews that hold the cell, a write about it, or the same text under another id. */
@@ -80,22 +89,25 @@ function reviewsAbout(graph: Graph, id: string): string[] {
   return [...new Set([...linked, ...copies].map((review) => review.id))];
 }
 
-export function planErasure(graph: Graph, id: string): Draft & { action: "purge" } {
+export function planErasure(graph: Graph, id: string, stands?: true): Draft & { action: "purge" } {
   // Reasons and held copies may quote the text, so they go with it.
   const erased = [id, ...reviewsAbout(graph, id)]
     .flatMap((subject) => graph.entriesAbout(subject))
     .filter((entry) => entry.action !== "purge" && entry.content !== null)
     .map((entry) => entry.id);
 
-  return { action: "purge", targetId: id, data: { erased }, content: {} };
+  return { action: "purge", targetId: id, data: { erased, stands }, content: {} };
 }
 
-export function planPurge({ ref }: Write<"purge">, { graph, rules, caller }: Planning): Plan {
+export function planPurge(
+  { ref, stands }: Write<"purge">,
+  { graph, rules, caller }: Planning,
+): Plan {
   demand(caller, "admin", "Purging");
 
   const id = resolvePurge(graph, ref);
-  const draft = planErasure(graph, id);
-  const earlier = rules.mark(id, "purge");
+  const draft = planErasure(graph, id, stands);
+  const earlier = rules.mark(id, "purge") ?? (stands && rules.mark(id, "erase"));
 
   return earlier && draft.data.erased.length === 0
     ? { repeats: id, journalId: earlier }

@@ -73,6 +73,8 @@ export interface AppliedChange {
   entry: Entry;
   effects: Effects;
   caller: Caller;
+  /** The journal's head before the entry's batch. No reader sees a state in between. */
+  after: number;
   /** The whole graph with the change in it, whatever projects the caller is limited to. */
   graph: Graph;
 }
@@ -194,6 +196,8 @@ export interface LogRecord {
 export interface Context {
   caller: Caller;
   config: unknown;
+  /** The folder that the store was opened from. */
+  cwd: string;
   now(): number;
   newId(): string;
   /** Runs `body` on one snapshot. `project` overrides the caller's default scope. */

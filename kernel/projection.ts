@@ -4,6 +4,7 @@ import { fingerprintOf } from "./digest.js";
 import type { Entry, EntryOf } from "./entry.js";
 import { Evidence, tallyOf } from "./evidence.js";
 import type { JournalReader } from "./journal.js";
+import { projectVerdict } from "./project-verdict.js";
 import type { Rules } from "./rules.js";
 import type { CellRow, RecordRow, RelationRow } from "./tables.js";
 
@@ -61,20 +62,21 @@ class Projection {
       this.#sql.get<CellRow>(
         `SELECT id, seq FROM cells WHERE slot = ? AND ${which} LIMIT 1`,
         data.slot,
-        entry.at,
+        entry.at + (data.skew ?? 0),
       );
-    const previous = neighbour("at <= ? ORDER BY at DESC, seq DESC");
-    const next = neighbour("at > ? ORDER BY at, seq");
+    const previous = neighbour("at + skew <= ? ORDER BY at + skew DESC, seq DESC");
+    const next = neighbour("at + skew > ? ORDER BY at + skew, seq");
     if (previous) relations.push({ kind: "supersedes", target: previous.id });
 
     this.#sql.run(
       `INSERT INTO cells (seq, id, entry_id, at, created_at, actor, kind, project, stated,
-                          importance, pinned, expires_at, slot, fingerprint)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+                          importance, pinned, expires_at, slot, skew, fingerprint)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ...[entry.seq, id, entry.id, entry.at, data.createdAt ?? entry.at, entry.actor],
       ...[data.kind, data.project, data.stated, data.importance, Number(data.pinned)],
       data.expiresAt ?? null,
       data.slot ?? null,
+      data.skew ?? 0,
       content && fingerprintOf(entry.actor, data, content),
     );
     this.#tally(entry.actor, 1, data.stated, 0);
@@ -94,26 +96,19 @@ class Projection {
 
   addRecord(entry: EntryOf<"record">): void {
     const { seq, at, targetId: id } = entry;
-    const { family, slot, links, verdict, testimony } = entry.data;
+    const { family, slot, links, verdict, testimony, skew = 0 } = entry.data;
 
     this.#sql.run(
-      "INSERT INTO records (seq, id, entry_id, at, family, name, slot) VALUES (?, ?, ?, ?, ?, ?, ?)",
-      ...[seq, id, entry.id, at, family, entry.content?.name ?? null, slot ?? null],
+      `INSERT INTO records (seq, id, entry_id, at, family, name, slot, skew)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      ...[seq, id, entry.id, at, family, entry.content?.name ?? null, slot ?? null, skew],
     );
 
     for (const { target, role } of links) {
       this.#sql.run("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", target, family, seq, role);
     }
 
-    if (verdict) {
-      for (const cell of verdict.targets) {
-        this.#sql.run(
-          "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-          ...[cell, verdict.check, verdict.committedAt ?? at, seq, at, id, entry.actor],
-          ...[verdict.verdict, verdict.commit ?? null, Number(verdict.tracked)],
-        );
-      }
-    }
+    if (verdict) projectVerdict(this.#sql, entry, verdict);
 
     if (testimony) {
       for (const target of testimony.targets) {
@@ -125,14 +120,12 @@ class Projection {
   }
 
   addMark(entry: EntryOf<"withdraw" | "rollback" | "purge">): void {
-    const { targetId, action, id, at } = entry;
+    const { targetId, id, at, actor, seq } = entry;
+    const action = entry.action === "purge" && entry.data.stands ? "erase" : entry.action;
+
     this.#sql.run(
-      "INSERT INTO marks VALUES (?, ?, ?, ?, ?)",
-      targetId,
-      action,
-      id,
-      at,
-      entry.actor,
+      "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)",
+      ...[targetId, action, id, at, actor, seq],
     );
 
     if (entry.action === "purge") {
@@ -169,7 +162,7 @@ class Projection {
   /** The record that held the slot, and the one that holds it now. */
   #slotContenders(slot: string): string[] {
     const held = this.#sql.get<Pick<RecordRow, "id">>(
-      "SELECT id FROM records WHERE slot = ? AND current = 1 ORDER BY at DESC LIMIT 1",
+      "SELECT id FROM records WHERE slot = ? AND current = 1 ORDER BY at + skew DESC LIMIT 1",
       slot,
     );
 
@@ -194,7 +187,7 @@ class Projection {
   #refreshRecord(id: string): void {
     const after = this.#rules.version(id);
     const before = this.#sql.get<RecordRow>(
-      "SELECT * FROM records WHERE id = ? AND current = 1 ORDER BY at DESC LIMIT 1",
+      "SELECT * FROM records WHERE id = ? AND current = 1 ORDER BY at + skew DESC LIMIT 1",
       id,
     );
     if (before?.seq === after?.seq) return;

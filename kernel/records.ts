@@ -1,6 +1,6 @@
 import type { Sql } from "../schemas/index.js";
 import { type Edge, edgeInputSchema, fail, type Json, toIso } from "../schemas/index.js";
-import { EDGE, type Link } from "./entry.js";
+import { EDGE, type Link, type VerdictData } from "./entry.js";
 import type { JournalReader } from "./journal.js";
 import { findByPrefix } from "./refs.js";
 import type { Rules } from "./rules.js";
@@ -16,6 +16,8 @@ export interface StoredRecord {
   links: Link[];
   /** Null once purged. */
   value: Json;
+  /** What the journal keeps for good, if it is a verdict. */
+  verdict?: VerdictData;
   /** Who wrote this version. */
   actor: string;
   createdAt: string;
@@ -32,8 +34,10 @@ export interface RecordQuery {
 
 export function toEdge(record: StoredRecord): Edge {
   const { id, actor, createdAt, updatedAt, journalId } = record;
+  const members = () => record.links.map(({ target, role }) => ({ nodeId: target, role }));
+  const value = record.value ?? { kind: "purged", title: "(purged)", members: members() };
 
-  return { id, ...edgeInputSchema().parse(record.value), actor, createdAt, updatedAt, journalId };
+  return { id, ...edgeInputSchema().parse(value), actor, createdAt, updatedAt, journalId };
 }
 
 /** Reads versioned records from one viewpoint. */
@@ -44,11 +48,11 @@ export class Records {
   readonly #present: boolean;
   readonly #sight: Sight | undefined;
 
-  constructor(sql: Sql, journal: JournalReader, rules: Rules, present: boolean, sight?: Sight) {
+  constructor(sql: Sql, journal: JournalReader, rules: Rules, sight?: Sight) {
     this.#sql = sql;
     this.#journal = journal;
     this.#rules = rules;
-    this.#present = present;
+    this.#present = rules.present;
     this.#sight = sight;
   }
 
@@ -150,7 +154,7 @@ export class Records {
   #load(version: RecordRow): StoredRecord {
     const entry = this.#journal.at(version.seq, "record");
     const first = this.#sql.get<{ at: number }>(
-      "SELECT min(at) AS at FROM records WHERE id = ?",
+      "SELECT at FROM records WHERE id = ? ORDER BY at + skew LIMIT 1",
       version.id,
     );
 
@@ -161,6 +165,7 @@ export class Records {
       project: entry.data.project,
       links: entry.data.links,
       value: entry.content?.value ?? null,
+      verdict: entry.data.verdict,
       actor: entry.actor,
       createdAt: toIso(first?.at ?? entry.at),
       updatedAt: toIso(entry.at),

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { fail, type Issue, issueSchema, lazy, type Write, writeSchemas } from "../schemas/index.js";
-import { demand, PERMISSIONS, ROLES } from "./caller.js";
+import { fail, isObject, issueSchema, lazy, type Write, writeSchemas } from "../schemas/index.js";
+import { type Caller, demand, PERMISSIONS, ROLES } from "./caller.js";
 import { digestOf } from "./digest.js";
-import { type Draft, type Link, REVIEW } from "./entry.js";
+import { type Draft, type Entry, type Link, REVIEW } from "./entry.js";
 import type { Graph } from "./graph.js";
 import type { Plan, Planning } from "./plan.js";
 import type { StoredRecord } from "./records.js";
@@ -18,7 +18,12 @@ const held = lazy(() => {
     actor: z.string(),
     role: z.enum(ROLES),
     grants: z.array(z.enum(PERMISSIONS)).optional(),
+    projects: z.array(z.string()).optional(),
+    checks: z.array(z.string()).optional(),
+    remote: z.boolean().optional(),
     slotOwner: z.string().optional(),
+    /** The hooks whose changes are in the write already. */
+    changedBy: z.array(z.string()).optional(),
     write: z.discriminatedUnion("type", [cell, edge, record, withdraw, rollback, purge]),
     reasons: z.array(issueSchema()),
     reviewer: z.string().optional(),
@@ -48,6 +53,40 @@ export function reviews(graph: Graph, query: { challenging?: string } = {}): Rev
     .list(REVIEW, { linkedTo: challenging })
     .filter((record) => challenging === undefined || record.links.some(challenges))
     .flatMap(toReview);
+}
+
+/** The review that a reference names, if it still waits. */
+export function pendingReview(graph: Graph, ref: string): Review | undefined {
+  return toReview(graph.records.resolve(REVIEW, ref, "id")).find(
+    ({ status }) => status === "pending",
+  );
+}
+
+/** An approved write is committed as its author, with the author's permissions and limits. */
+export function authorOf({ actor, role, grants, projects, checks, remote }: Caller): Caller {
+  return { actor, role, grants, projects, checks, remote };
+}
+
+/**
+ * What an approval brought with it, in the very next entry: the held write. The same for a rollback
+ * of an approval, which took that write with it, and so on up the stack.
+ */
+export function consequenceOf({ journal }: Graph, entry: Entry): Entry | undefined {
+  const subject = journal.subjectOf(entry);
+  if (subject?.action !== "record" || subject.data.family !== REVIEW) return undefined;
+
+  const review = subject.content?.value;
+  const [next] = isObject(review) && review.status === "approved" ? journal.after(entry.seq) : [];
+
+  let step = next?.at === entry.at ? next : undefined;
+
+  while (step) {
+    if (step.targetId === subject.data.links[0]?.target) return next;
+
+    step = step.action === "rollback" ? journal.get(step.targetId) : undefined;
+  }
+
+  return undefined;
 }
 
 function challengedBy(draft: Draft): string[] {
@@ -87,7 +126,12 @@ function pinned(write: Write, draft: Draft): Write {
 }
 
 /** Puts a write in the queue in place of its own entry. */
-export function planHold(write: Write, draft: Draft, reasons: Issue[], planning: Planning): Plan {
+export function planHold(
+  write: Write,
+  draft: Draft,
+  { reasons, changedBy }: Pick<Review, "reasons" | "changedBy">,
+  planning: Planning,
+): Plan {
   const { graph, actor, caller, slotOwner } = planning;
 
   // A pending review is named by its content, so that sending it again queues nothing new.
@@ -95,8 +139,8 @@ export function planHold(write: Write, draft: Draft, reasons: Issue[], planning:
   const [pending] = graph.records.list(REVIEW, { name });
   if (pending) return { repeats: pending.id, journalId: pending.journalId };
 
-  const { role, grants } = caller;
-  const value = { status: "pending", actor, role, grants, slotOwner, reasons };
+  const author = authorOf({ ...caller, actor });
+  const value = { status: "pending", ...author, slotOwner, reasons, changedBy };
 
   const links = [
     { target: draft.targetId, role: draft.action === "cell" ? "cell" : "subject" },

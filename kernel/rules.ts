@@ -1,13 +1,17 @@
-import type { Sql } from "../schemas/index.js";
-import { sameCommit } from "./commit-id.js";
+import { type Conclusion, type ReportDetail, type Sql, sameCommit } from "../schemas/index.js";
 import type { CellRow, RecordRow, RelationRow, StoredStatus, VerdictRow } from "./tables.js";
+import { CheckReports } from "./verdicts.js";
 
-const END_OF_TIME = Number.MAX_SAFE_INTEGER;
+export const END_OF_TIME = Number.MAX_SAFE_INTEGER;
 
 /** The point of view of a read. With nothing set, it is the present. */
 export interface Viewpoint {
   /** Only entries up to this time exist, and expiry is judged at it. */
   asOf?: number;
+  /** Only entries up to this position in the journal exist. */
+  upTo?: number;
+  /** Expiry is judged at this time, which hides no entry. */
+  now?: number;
   /** This commit's verdicts, from any branch, take the place of the standing ones. */
   commit?: string;
   /** This actor's testimony is left out. */
@@ -21,23 +25,39 @@ export interface Viewpoint {
 export class Rules {
   /** The time of the last entry that exists. */
   readonly until: number;
+  /** And its position. */
+  readonly upTo: number;
+  readonly #details = new Map<number, ReportDetail>();
   readonly #sql: Sql;
   readonly #commit: string | undefined;
 
   constructor(sql: Sql, viewpoint: Viewpoint = {}) {
     this.#sql = sql;
     this.until = viewpoint.asOf ?? END_OF_TIME;
+    this.upTo = viewpoint.upTo ?? END_OF_TIME;
     this.#commit = viewpoint.commit;
   }
 
+  /** Whether every entry exists. */
+  get present(): boolean {
+    return this.until === END_OF_TIME && this.upTo === END_OF_TIME;
+  }
+
+  /** Whether the entry that made a row exists. */
+  includes(row: { at: number; seq: number }): boolean {
+    return row.at <= this.until && row.seq <= this.upTo;
+  }
+
   row(id: string): CellRow | undefined {
-    return this.#sql.get("SELECT * FROM cells WHERE id = ? AND at <= ?", id, this.until);
+    const row = this.#sql.get<CellRow>("SELECT * FROM cells WHERE id = ?", id);
+
+    return row && this.includes(row) ? row : undefined;
   }
 
   exists(id: string): boolean {
-    return (
-      this.#sql.get("SELECT 1 FROM cells WHERE id = ? AND at <= ?", id, this.until) !== undefined
-    );
+    const query = "SELECT 1 FROM cells WHERE id = ? AND at <= ? AND seq <= ?";
+
+    return this.#sql.get(query, id, this.until, this.upTo) !== undefined;
   }
 
   /** An entry stands unless a rollback that itself stands names it. */
@@ -45,12 +65,17 @@ export class Rules {
     return this.mark(entryId, "rollback") === undefined;
   }
 
-  /** The id of a standing entry that withdrew, purged or rolled back the target. */
-  mark(target: string, action: "withdraw" | "purge" | "rollback", by?: string): string | undefined {
+  /** The id of a standing entry that did that to the target. `erase` is a purge that ends nothing. */
+  mark(
+    target: string,
+    action: "withdraw" | "purge" | "erase" | "rollback",
+    by?: string,
+  ): string | undefined {
     return this.#sql
       .all<{ entry_id: string; actor: string }>(
-        "SELECT entry_id, actor FROM marks WHERE target = ? AND action = ? AND at <= ? ORDER BY at",
-        ...[target, action, this.until],
+        `SELECT entry_id, actor FROM marks
+         WHERE target = ? AND action = ? AND at <= ? AND seq <= ? ORDER BY at`,
+        ...[target, action, this.until, this.upTo],
       )
       .find(({ entry_id, actor }) => actor === (by ?? actor) && this.stands(entry_id))?.entry_id;
   }
@@ -63,9 +88,9 @@ export class Rules {
       const later = this.#sql.all<CellRow>(
         `SELECT cells.* FROM relations JOIN cells ON cells.id = source
          WHERE target = ? AND relations.kind = 'supersedes' AND relations.at <= ?
+           AND cells.seq <= ?
          ORDER BY cells.seq DESC`,
-        link,
-        this.until,
+        ...[link, this.until, this.upTo],
       );
 
       for (const cell of later) {
@@ -100,20 +125,38 @@ export class Rules {
     return displaced ? undefined : latest;
   }
 
-  /** At most one for each check, and only `verified` or `refuted`. */
-  standingVerdicts(cellId: string): VerdictRow[] {
-    const standing: VerdictRow[] = [];
+  /** The checks that have ever reported on a cell. */
+  checksOn(cellId: string): CheckReports[] {
+    const checks: CheckReports[] = [];
 
     for (let check = this.#nextCheck(cellId, ""); check; check = this.#nextCheck(cellId, check)) {
-      const verdict = this.#standingVerdict(cellId, check);
-      if (verdict) standing.push(verdict);
+      checks.push(new CheckReports(this.#sql, this, cellId, check));
     }
 
-    return standing;
+    return checks;
+  }
+
+  /** What each check says of the cell, whether or not that decides anything. */
+  conclusions(cellId: string): (Conclusion & { check: string })[] {
+    return this.checksOn(cellId).flatMap((reports) => {
+      const conclusion = reports.conclusion(this.#commit);
+
+      return conclusion ? [{ ...conclusion, check: reports.check }] : [];
+    });
   }
 
   refuted(cellId: string): boolean {
-    return this.standingVerdicts(cellId).some((row) => row.verdict === "refuted");
+    return this.conclusions(cellId).some(({ verdict }) => verdict === "refuted");
+  }
+
+  /** One report may bear on thousands of cells, so it is read once. */
+  detailOf(seq: number): ReportDetail {
+    const query = "SELECT ifnull(detail, '{}') AS json FROM reports WHERE seq = ?";
+    const detail: ReportDetail =
+      this.#details.get(seq) ?? JSON.parse(this.#sql.get<{ json: string }>(query, seq)?.json ?? "");
+    this.#details.set(seq, detail);
+
+    return detail;
   }
 
   /** Why a verdict cannot stand even if it is the latest. */
@@ -151,9 +194,9 @@ export class Rules {
     value: string,
   ): Row | undefined {
     const rows = this.#sql.iterate<Row>(
-      `SELECT * FROM ${table} WHERE ${column} = ? AND at <= ? ORDER BY at DESC, seq DESC`,
-      value,
-      this.until,
+      `SELECT * FROM ${table} WHERE ${column} = ? AND at <= ? AND seq <= ?
+       ORDER BY at + skew DESC, seq DESC`,
+      ...[value, this.until, this.upTo],
     );
 
     for (const row of rows) if (this.stands(row.entry_id)) return row;
@@ -168,27 +211,5 @@ export class Rules {
       cellId,
       after,
     )?.check_name;
-  }
-
-  #standingVerdict(cellId: string, check: string): VerdictRow | undefined {
-    const newestFirst = this.#sql.iterate<VerdictRow>(
-      `SELECT * FROM verdicts WHERE cell = ? AND check_name = ? AND at <= ?
-       ORDER BY ordinal DESC, seq DESC`,
-      cellId,
-      check,
-      this.until,
-    );
-    let doubted = false;
-
-    for (const row of newestFirst) {
-      if (this.verdictBar(row)) continue;
-      if (row.verdict === "refuted") return row;
-      if (row.verdict === "verified") return doubted ? undefined : row;
-
-      // An inconclusive verdict ends a standing support, but never a standing refutation.
-      doubted = true;
-    }
-
-    return undefined;
   }
 }

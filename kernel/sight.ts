@@ -64,7 +64,7 @@ export class Sight {
     const version =
       rules.version(id) ??
       this.#sql.get<{ seq: number }>(
-        "SELECT seq FROM records WHERE id = ? ORDER BY at DESC, seq DESC LIMIT 1",
+        "SELECT seq FROM records WHERE id = ? ORDER BY at + skew DESC, seq DESC LIMIT 1",
         id,
       );
 

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type Database from "better-sqlite3";
@@ -34,13 +34,28 @@ const READ_TIMEOUT_MS = 5000;
 const MAX_RETRY_DELAY_MS = 10;
 const WAL_KEEP_BYTES = 4 * 1024 * 1024;
 const CACHE_KIB = 32 * 1024;
+const OWNER_ONLY = 0o600;
+/** The mode that format 1 was created with. Any other was somebody's choice. */
+const OPEN_TO_ALL = 0o644;
+
+function closeToOthers(path: string): void {
+  for (const file of [path, `${path}-wal`, `${path}-shm`]) {
+    const { mode = 0, uid } = statSync(file, { throwIfNoEntry: false }) ?? {};
+
+    if ((mode & 0o777) === OPEN_TO_ALL && uid === process.getuid?.()) chmodSync(file, OWNER_ONLY);
+  }
+}
 
 function connect(path: string): Database.Database {
   // `require` spares Node the scan for named exports, which shows in a command's start-up time.
   const Driver: typeof Database = createRequire(import.meta.url)("better-sqlite3");
 
   try {
-    if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });
+    if (path !== IN_MEMORY && !existsSync(path)) {
+      mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      // SQLite would make it readable by all, and gives its WAL whatever mode the file has.
+      writeFileSync(path, "", { flag: "a", mode: OWNER_ONLY });
+    }
 
     return new Driver(path, { timeout: READ_TIMEOUT_MS });
   } catch (error) {
@@ -265,6 +280,7 @@ export class Store {
     if (version === migrations.length) return;
 
     const backup = version > 0 && this.#format === STORE ? backUp(this) : undefined;
+    if (version < 2) closeToOthers(this.path);
 
     await this.#whenFree("PRAGMA journal_mode = WAL", () => {});
     await this.write(() => {

@@ -123,6 +123,59 @@ export const KERNEL_MIGRATIONS = [
     wrong  INTEGER NOT NULL
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  ALTER TABLE cells ADD COLUMN skew INTEGER NOT NULL DEFAULT 0;
+  DROP INDEX cells_by_slot;
+  CREATE INDEX cells_by_slot ON cells (slot, at + skew) WHERE slot IS NOT NULL;
+
+  ALTER TABLE records ADD COLUMN skew INTEGER NOT NULL DEFAULT 0;
+  DROP INDEX records_by_id;
+  DROP INDEX records_by_slot;
+  CREATE INDEX records_by_id ON records (id, at + skew);
+  CREATE INDEX records_by_slot ON records (slot, at + skew) WHERE slot IS NOT NULL;
+
+  ALTER TABLE marks ADD COLUMN seq INTEGER NOT NULL DEFAULT 0;
+  UPDATE marks SET seq = (SELECT seq FROM journal WHERE id = entry_id);
+
+  CREATE TABLE reports (
+    seq        INTEGER PRIMARY KEY,
+    check_name TEXT NOT NULL,
+    arrival    INTEGER NOT NULL,
+    code       TEXT NOT NULL,
+    detail     TEXT
+  ) STRICT;
+  CREATE INDEX reports_by_arrival ON reports (check_name, arrival);
+  INSERT INTO reports
+  SELECT seq, data ->> '$.verdict.check', journal.at,
+         coalesce(substr(data ->> '$.verdict.commit', 1, 7),
+                  '@' || ifnull(data ->> '$.verdict.committedAt', '')),
+         NULL
+  FROM records JOIN journal USING (seq) WHERE data -> '$.verdict' IS NOT NULL;
+
+  ALTER TABLE verdicts ADD COLUMN arrival INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE verdicts ADD COLUMN code TEXT NOT NULL DEFAULT '';
+  ALTER TABLE verdicts ADD COLUMN laned INTEGER NOT NULL DEFAULT 0;
+  UPDATE verdicts SET arrival = at, code = (SELECT code FROM reports WHERE seq = verdicts.seq);
+  CREATE INDEX verdicts_by_code ON verdicts (cell, check_name, code, laned, arrival, seq);
+
+  CREATE TABLE verdict_ancestors (
+    check_name TEXT NOT NULL,
+    ancestor   TEXT NOT NULL,
+    code       TEXT NOT NULL,
+    PRIMARY KEY (check_name, ancestor, code)
+  ) STRICT, WITHOUT ROWID;
+
+  -- A cell with an expiry proves nobody wrong.
+  UPDATE cells SET wrong = 0 WHERE wrong AND NOT EXISTS (
+    SELECT 1 FROM relations
+    WHERE target = cells.id AND kind = 'contradicts' AND live = 1
+      AND actor <> cells.actor AND stated >= 0.5 AND expires_at IS NULL);
+  UPDATE tallies SET wrong = 0;
+  UPDATE tallies SET wrong = counted.wrong
+  FROM (SELECT actor, count(*) AS wrong FROM cells WHERE wrong AND status <> 'rolled_back'
+        GROUP BY actor) AS counted
+  WHERE counted.actor = tallies.actor;
+  `,
 ];
 
 /** The tables that are computed from the journal. */
@@ -132,6 +185,8 @@ export const DERIVED_TABLES = [
   "records",
   "links",
   "verdicts",
+  "reports",
+  "verdict_ancestors",
   "marks",
   "tallies",
 ];
@@ -188,6 +243,9 @@ export interface RecordRow {
   current: number;
 }
 
+/** The `code` of a row that is no verdict, but retires its check. */
+export const RETIREMENT = "!";
+
 export interface VerdictRow {
   check_name: string;
   /** The commit time if the poster gave one, else the time of arrival. */
@@ -199,4 +257,6 @@ export interface VerdictRow {
   verdict: Verdict;
   commit_id: string | null;
   tracked: number;
+  arrival: number;
+  code: string;
 }

@@ -1,9 +1,11 @@
 import type { Program, Run, Sql } from "../schemas/index.js";
 import type { Reads } from "./bundle.js";
 import { nextSlot } from "./slots.js";
+import { settingsOf } from "./tables.js";
 
 /** Changes that follow a run within this time are answered by one further run. */
 const REST_MS = 200;
+const CLOCK_TOLERANCE_MS = 60_000;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 5 * 60_000;
 
@@ -38,17 +40,63 @@ export function triggerOf(row: AgendaRow, now: number): Run["trigger"] | undefin
   return row.changed_at === null ? "expiry" : "change";
 }
 
-/** Notes that a journal entry changed what these programs read. `which` is trusted SQL. */
-export function wake(
-  sql: Sql,
-  entry: { seq: number; at: number },
-  which: string,
-  ...params: string[]
-): void {
+/** One batch of entries that changed what a program reads: those past `after`, up to `seq`. */
+export interface Change {
+  after: number;
+  seq: number;
+  at: number;
+}
+
+/** Notes that a change bears on these programs. `which` is trusted SQL. */
+export function wake(sql: Sql, change: Change, which: string, ...params: string[]): void {
+  const { after, seq, at } = change;
+
   sql.run(
     `UPDATE program_agenda SET changed_seq = ?, changed_at = ifnull(changed_at, ?) WHERE ${which}`,
-    ...[entry.seq, entry.at, ...params],
+    ...[seq, at, ...params],
   );
+  sql.run(
+    `REPLACE INTO program_changes
+     SELECT program_id, ?, ?, ? FROM program_agenda WHERE on_change AND ${which}`,
+    ...[after, seq, at, ...params],
+  );
+}
+
+/** The first change that the program has not seen, beyond a position in the journal. */
+export function changeAfter(sql: Sql, programId: string, seq: number): Change | undefined {
+  return sql.get(
+    "SELECT * FROM program_changes WHERE program_id = ? AND after >= ? ORDER BY after LIMIT 1",
+    programId,
+    seq,
+  );
+}
+
+export function noteTime(sql: Sql, now: number): void {
+  sql.run("UPDATE program_settings SET clock = :now WHERE clock < :now", { now });
+}
+
+/** Times that were set while the clock was ahead would keep programs waiting long after. */
+export function followClock(sql: Sql, head: number, now: number): void {
+  if (settingsOf(sql).clock > now + CLOCK_TOLERANCE_MS) {
+    sql.run("UPDATE program_settings SET clock = ?", now);
+    sql.run("UPDATE program_changes SET at = min(at, ?)", now);
+    sql.run("DELETE FROM program_workers WHERE seen_at > ?", now);
+    sql.run(
+      `UPDATE program_agenda SET rest_until = 0, lease_until = 0, retry_at = min(retry_at, :now),
+         changed_at = :now, changed_seq = :head`,
+      { now, head },
+    );
+
+    for (const row of sql.all<AgendaRow>("SELECT * FROM program_agenda WHERE slot_at > ?", now)) {
+      sql.run(
+        "UPDATE program_agenda SET slot_at = ? WHERE program_id = ?",
+        nextSlot(JSON.parse(row.schedule ?? "{}"), now) ?? null,
+        row.program_id,
+      );
+    }
+  }
+
+  noteTime(sql, now);
 }
 
 /** Follows a change to the program itself. A schedule that stays the same keeps its next slot. */
@@ -60,6 +108,7 @@ export function enlist(
 ): void {
   if (!program?.enabled) {
     sql.run("DELETE FROM program_agenda WHERE program_id = ?", programId);
+    sql.run("DELETE FROM program_changes WHERE program_id = ?", programId);
 
     return;
   }
@@ -84,6 +133,8 @@ export function markRead(sql: Sql, programId: string, reads: Reads): void {
      WHERE program_id = :programId`,
     { programId, seq: reads.seq, expiry: reads.nextExpiry ?? null },
   );
+
+  sql.run("DELETE FROM program_changes WHERE program_id = ? AND after < ?", programId, reads.seq);
 
   const params = { programId, actors: JSON.stringify(reads.actors) };
 
@@ -117,4 +168,5 @@ export function settle(sql: Sql, program: Program, row: AgendaRow, run: Run, now
      WHERE program_id = ?`,
     ...[errors, retryAt, slotAt ?? null, now + REST_MS, program.id],
   );
+  noteTime(sql, now);
 }

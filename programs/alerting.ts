@@ -7,6 +7,7 @@ import {
   type Program,
   type Run,
 } from "../schemas/index.js";
+import { checkStates } from "./built-in/completeness.js";
 import { shortTitle } from "./bundle.js";
 import type { Result } from "./evaluate.js";
 import { labelOf } from "./program.js";
@@ -16,6 +17,7 @@ import { currentOf, gateStatusOf, type Seen, type Standpoint, seenIn } from "./s
 const ERRORS_BEFORE_ALERT = 3;
 
 const MAX_REASONS = 10;
+const MAX_CHECKS = 10;
 const MAX_EVIDENCE = 5;
 const REASON_LENGTH = 1000;
 
@@ -40,6 +42,10 @@ export function fingerprintOf(result: Result): string | undefined {
   const status = statusOf(result);
 
   return status === "resolved" ? status : status && digestOf([status, result.output]);
+}
+
+export function isNewAlert(result: Result, previous: Standpoint): boolean {
+  return statusOf(result) !== undefined && fingerprintOf(result) !== previous.lastAlert;
 }
 
 /** The last thing that anyone did to a cell or an edge, or the cell that replaced it. */
@@ -122,10 +128,11 @@ export function evidenceAlert(
   previous: Standpoint,
 ): Body | undefined {
   const status = statusOf(result);
-  if (!status || fingerprintOf(result) === previous.lastAlert) return undefined;
+  if (!status || !isNewAlert(result, previous)) return undefined;
 
   const { output } = result;
   const reasons = Array.isArray(output.reasons) ? output.reasons.slice(0, MAX_REASONS) : [];
+  const checks = checkStates(bundle).slice(0, MAX_CHECKS);
   const measuredFrom =
     output.tripped && typeof output.baseline === "number" ? output.baseline : previous.value;
 
@@ -139,6 +146,7 @@ export function evidenceAlert(
     before: measuredFrom,
     after: currentOf(output),
     ...movement(graph, bundle, previous.seen),
+    ...(checks.length > 0 ? { checks } : {}),
   };
 }
 

@@ -14,7 +14,7 @@ export function archivedTables(context: Context): ArchivedTable[] {
       name: "program_runs",
       columns: [
         ..."id program_id version at actor derive commit_id trigger output error".split(" "),
-        ...["spec_entry", "head_entry", "input", "projects"],
+        ...["spec_entry", "head_entry", "input", "projects", "rules"],
       ],
       scrub: (cellId) => context.read((graph) => eraseCopies(graph.whole(), cellId)),
     },

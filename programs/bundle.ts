@@ -1,4 +1,4 @@
-import { EDGE, type Graph, reviews, toEdge } from "../kernel/index.js";
+import { EDGE, type Graph, gatedEffective, reviews, toEdge } from "../kernel/index.js";
 import {
   type Bundle,
   type BundleMember,
@@ -10,8 +10,10 @@ import {
   parseIsoTime,
   type Voice,
 } from "../schemas/index.js";
+import { checksOfMembers } from "./built-in/member-checks.js";
 import { actorOf } from "./program.js";
-import { maxAgeOf } from "./spec.js";
+import { limitsOf, maxAgeOf } from "./spec.js";
+import { verdictTexts } from "./verdict-text.js";
 
 /** What a snapshot depends on besides its members' own edges. */
 export interface Reads {
@@ -72,19 +74,16 @@ function side(graph: Graph, sources: Sources, voices: Voice[], mustInclude?: Voi
   return [...verdicts, ...testimony].map((voice) => memberVoice(graph, voice, sources));
 }
 
-function unansweredChecks(graph: Graph, nodeId: string, voices: Voice[]): string[] {
-  if (graph.view.commit === undefined) return [];
-
-  return graph
-    .from({ commit: undefined })
-    .assess(nodeId)
-    .challengers.flatMap((voice) => voice.check ?? [])
-    .filter((check) => !voices.some((voice) => voice.check === check));
-}
-
-function member(graph: Graph, nodeId: string, roles: string[], sources: Sources): BundleMember {
+function member(
+  graph: Graph,
+  { nodeId, roles, checks }: Pick<BundleMember, "nodeId" | "roles" | "checks">,
+  sources: Sources,
+  gated: boolean,
+): BundleMember {
   const cell = graph.cell(nodeId);
-  const { status, stated, effective, broken, supporters, challengers } = graph.assess(nodeId);
+  const assessment = graph.assess(nodeId);
+  const { status, stated, broken, supporters, challengers } = assessment;
+  const effective = gated ? gatedEffective(assessment) : assessment.effective;
 
   // The contradiction that breaks a member need not be among its heaviest challenges.
   const contradictions = challengers.length > 0 ? graph.contradictions(nodeId) : [];
@@ -117,7 +116,7 @@ function member(graph: Graph, nodeId: string, roles: string[], sources: Sources)
     tags: cell.tags,
     supporters: side(graph, sources, supporters),
     challengers: side(graph, sources, challengers, breaker),
-    unansweredChecks: unansweredChecks(graph, nodeId, [...supporters, ...challengers]),
+    checks,
     heldChallenges: reviews(graph.whole(), { challenging: nodeId })
       .filter((review) => review.status === "pending")
       .map((review) => review.id),
@@ -130,9 +129,9 @@ function ageingTimes(members: BundleMember[], { spec }: Reader): number[] {
   if (maxAge === undefined) return [];
 
   return members
-    .flatMap((each) => each.supporters)
-    .filter((voice) => voice.kind === "verdict")
-    .map((voice) => Date.parse(voice.at) + Math.floor(maxAge) + 1);
+    .flatMap((each) => each.checks)
+    .filter(({ verdict }) => verdict === "verified")
+    .map(({ at = "" }) => Date.parse(at) + Math.floor(maxAge) + 1);
 }
 
 /** These members as a program sees them: without its own testimony, so that it cannot trip itself. */
@@ -154,7 +153,14 @@ export function snapshotOf(
     if (graph.has(nodeId)) roles.set(nodeId, [...(roles.get(nodeId) ?? []), role]);
   }
 
-  const members = Array.from(roles, ([nodeId, held]) => member(view, nodeId, held, sources));
+  const { commit, upTo } = graph.view;
+  const reported = Array.from(roles.keys(), (nodeId) => view.checks(nodeId));
+  const checks = checksOfMembers(reported, commit, verdictTexts(view));
+  const gated = limitsOf(program.spec) !== undefined;
+
+  const members = Array.from(roles, ([nodeId, held], at) =>
+    member(view, { nodeId, roles: held, checks: checks[at] ?? [] }, sources, gated),
+  );
   const actors = [...sources.actors];
 
   const [nextExpiry] = sources.expiries
@@ -164,9 +170,9 @@ export function snapshotOf(
     .sort((a, b) => a - b);
 
   return {
-    bundle: { id: edge.id, title: shortTitle(edge.title), members },
+    bundle: { id: edge.id, title: shortTitle(edge.title), commit, members },
     reads: {
-      seq: graph.journal.head().seq,
+      seq: upTo ?? graph.journal.head().seq,
       actors,
       projects: [...sources.projects],
       distrusted: actors.filter((actor) => view.trust(actor) < 1),

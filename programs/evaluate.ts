@@ -15,10 +15,10 @@ import {
   parse,
   runOutputSchema,
   SANDBOX,
-  type SandboxJob,
-  type SandboxResult,
   schemaProblem,
 } from "../schemas/index.js";
+import { checkDoubts } from "./built-in/completeness.js";
+import { bounded } from "./built-in/reasons.js";
 import { type Reads, snapshot } from "./bundle.js";
 import { isProvided, paramsOf, targetsOf } from "./spec.js";
 import type { Standpoint } from "./state.js";
@@ -108,14 +108,18 @@ export async function checkProvided(context: Context, spec: ProgramSpec): Promis
   if (problem) fail("invalid_input", problem, { field: "params" });
 }
 
-/** Where a job runs: in this machine's sandbox, or in a remote worker's. */
-export type JobRunner = (job: SandboxJob) => Promise<SandboxResult>;
+/**
+ * Somebody else's gate may look only for refutations, and a commit that was never checked has none.
+ * So where checks bear on its members, it too opens for a commit only on complete evidence.
+ */
+function withCheckDoubts(result: Evaluation, { bundle, now }: ProgramInput): Evaluation {
+  const applies = bundle.commit !== undefined && bundle.members.some((each) => each.checks.length);
+  const reasons = applies ? bounded(checkDoubts(bundle, {}, now)) : [];
+  if ("error" in result || result.output.passed !== true || reasons.length === 0) return result;
 
-export function ownSandbox(context: Context): JobRunner {
-  return async (job) => {
-    const [sandbox] = await context.extensions(SANDBOX);
-
-    return sandbox?.run(job) ?? fail("sandbox_unavailable", "No plugin provides the sandbox.");
+  return {
+    ...result,
+    output: { ...result.output, passed: false, status: "inconclusive", reasons },
   };
 }
 
@@ -124,7 +128,6 @@ export async function evaluate(
   context: Context,
   spec: ProgramSpec,
   input: ProgramInput,
-  runJob = ownSandbox(context),
 ): Promise<Evaluation> {
   const { source, operation } = spec;
   const { bundle, params, state, now } = input;
@@ -133,7 +136,10 @@ export async function evaluate(
   if (!code) return { error: `No enabled plugin provides ${operation}.` };
 
   const args = "builtIn" in code ? [input] : [bundle, params, state, now];
-  const answer = await runJob({ code, input: JSON.stringify(args), now });
+  const [sandbox = fail("sandbox_unavailable", "No plugin provides the sandbox.")] =
+    await context.extensions(SANDBOX);
+  const answer = await sandbox.run({ code, input: JSON.stringify(args), now });
+  const result = "error" in answer ? answer : checkResult(answer.json, spec);
 
-  return "error" in answer ? answer : checkResult(answer.json, spec);
+  return "builtIn" in code ? result : withCheckDoubts(result, input);
 }

@@ -30,6 +30,9 @@ export interface Recording {
   input: string | null;
 }
 
+/** Runs are made under `recall.trust.v2`, and keep that number for their replay and their audit. */
+const RULES = 2;
+
 const RUN_COLUMNS =
   "id, program_id, version, at, actor, derive, commit_id, trigger, output, error, projects";
 
@@ -100,11 +103,11 @@ export function saveRun(
   const at = Date.parse(run.createdAt);
 
   sql.run(
-    `INSERT INTO program_runs (${RUN_COLUMNS}, spec_entry, head_entry, input)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+    `INSERT INTO program_runs (${RUN_COLUMNS}, spec_entry, head_entry, input, rules)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
     ...[run.id, run.programId, run.programVersion, at, run.actor, Number(run.derive)],
     ...[run.commit ?? null, run.trigger, run.output && JSON.stringify(run.output)],
-    ...[run.error ?? null, JSON.stringify(projects), specEntry, headEntry, input],
+    ...[run.error ?? null, JSON.stringify(projects), specEntry, headEntry, input, RULES],
   );
   sql.run(
     "INSERT INTO program_totals VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET runs = runs + 1",
@@ -158,8 +161,13 @@ export function seriesOf(sql: Sql, programId: string, limit: number): Point[] {
   });
 }
 
-export function findRun(graph: Graph, ref: string): Recording & { run: Run } {
-  type Row = RunRow & { spec_entry: string; head_entry: string; input: string | null };
+export function findRun(graph: Graph, ref: string): Recording & { run: Run; rules: number } {
+  type Row = RunRow & {
+    spec_entry: string;
+    head_entry: string;
+    input: string | null;
+    rules: number;
+  };
 
   const from = {
     noun: "run",
@@ -174,6 +182,7 @@ export function findRun(graph: Graph, ref: string): Recording & { run: Run } {
     specEntry: row.spec_entry,
     headEntry: row.head_entry,
     input: row.input,
+    rules: row.rules,
   };
 }
 

@@ -3,6 +3,7 @@ import {
   fail,
   failIfAny,
   type Issue,
+  isObject,
   type Program,
   type ProgramInput,
   round,
@@ -10,8 +11,8 @@ import {
 import { markRead } from "./agenda.js";
 import { checkProvided, evaluate, inputFor } from "./evaluate.js";
 import { findProgram, programWrite } from "./program.js";
-import { isWatch, parseSpec, watchParams } from "./spec.js";
-import { saveStandpoint } from "./state.js";
+import { isWatch, limitsOf, parseSpec, watchParams } from "./spec.js";
+import { saveStandpoint, standpointOf } from "./state.js";
 
 type Draft = Parameters<typeof programWrite>[0];
 
@@ -34,15 +35,20 @@ export function warningsFor({ spec }: Pick<Draft, "spec">, { bundle }: ProgramIn
   ];
 }
 
+/** What a gate's channels last heard. A new spec that shuts or opens the gate is news to them. */
+function toldBy(spec: Program["spec"], state: unknown): unknown {
+  return limitsOf(spec) && isObject(state) ? state.told : undefined;
+}
+
 /** Writes a version of a program, with the state that its bundle gives it at this moment. */
 async function install(
   context: Context,
   draft: Draft,
-  basedOn?: string,
+  replaced?: Program,
 ): Promise<Standing<Program>> {
   await checkProvided(context, draft.spec);
 
-  const prepared = await context.prepare([programWrite(draft, basedOn)]);
+  const prepared = await context.prepare([programWrite(draft, replaced?.journalId)]);
   failIfAny(prepared.admissions.flatMap((admission) => admission.issues));
 
   // Source that awaits review is not run. It takes its state from its first run instead.
@@ -65,9 +71,15 @@ async function install(
     const result = standingOf(commit(prepared), () => findProgram(graph(), draft.id));
 
     if (first && "output" in first && !("held" in result)) {
-      saveStandpoint(sql, draft, { ...input, ...reads }, first);
+      const told = replaced && toldBy(replaced.spec, standpointOf(sql, replaced).state);
+      const owesNews = told !== undefined && toldBy(draft.spec, first.state);
+      const state = owesNews ? Object.assign({}, first.state, { told }) : first.state;
+
+      saveStandpoint(sql, draft, { ...input, ...reads }, { ...first, state });
+
       // If anything was written meanwhile it stays due, and a worker looks again.
-      markRead(sql, draft.id, unchanged ? { ...reads, seq: graph().journal.head().seq } : reads);
+      const seen = unchanged && !owesNews ? graph().journal.head().seq : reads.seq;
+      markRead(sql, draft.id, { ...reads, seq: seen });
     }
 
     return { ...result, warnings: [...(result.warnings ?? []), ...warnings] };
@@ -103,7 +115,7 @@ export function updateProgram(
   const spec = context.read((graph) => parseSpec(graph, raw));
   if (program.name) spec.name ??= program.name;
 
-  return install(context, { ...program, spec, version: program.version + 1 }, program.journalId);
+  return install(context, { ...program, spec, version: program.version + 1 }, program);
 }
 
 export async function setEnabled(

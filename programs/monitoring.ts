@@ -15,7 +15,7 @@ function count({ sql }: Graph, from: string, ...params: number[]): number {
 }
 
 export function liveWorkers(graph: Graph): number {
-  return count(graph, "program_workers WHERE seen_at > ?", graph.now - WORKER_SILENCE_MS);
+  return count(graph, "program_workers WHERE abs(seen_at - ?) < ?", graph.now, WORKER_SILENCE_MS);
 }
 
 export function statusCounts(graph: Graph): Record<string, number> {

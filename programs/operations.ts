@@ -1,6 +1,7 @@
 import * as z from "zod";
 import {
   admitResultSchema,
+  type Context,
   defineOperation,
   demand,
   may,
@@ -8,6 +9,7 @@ import {
 } from "../kernel/index.js";
 import {
   BACKGROUND_TASKS,
+  CHECKOUT,
   closedObject,
   commitSchema,
   durationSchema,
@@ -23,7 +25,7 @@ import { listRuns, setRetention } from "./history.js";
 import { liveWorkers } from "./monitoring.js";
 import { findProgram, listPrograms } from "./program.js";
 import { backtest, replay, test } from "./rehearsal-operations.js";
-import { outcomeBlocks, outputBlocks, programBlocks, programTable, runTable } from "./views.js";
+import { gateBlocks, outcomeBlocks, programBlocks, programTable, runTable } from "./views.js";
 
 const installer = () => import("./install.js");
 const runner = () => import("./run.js");
@@ -32,6 +34,15 @@ const programRef = () => refSchema.describe("The program's name, id or id prefix
 const spec = () => z.unknown().describe("A recall.program.v1 spec");
 const commit = () =>
   commitSchema.optional().describe("Judge by this commit's verdicts instead of the standing ones");
+
+/** A commit may be named as git would take it. */
+async function withCommitId(input: Record<string, unknown>, context: Context) {
+  if (typeof input.commit !== "string") return input;
+
+  const [checkout] = await context.extensions(CHECKOUT);
+
+  return { ...input, commit: checkout?.commitFor(input.commit) ?? input.commit };
+}
 
 const add = defineOperation({
   name: "program.add",
@@ -133,6 +144,7 @@ const run = defineOperation({
       commit: commit(),
     }),
   output: () => z.object({ run: runSchema(), derived: z.array(admitResultSchema()) }),
+  fromCheckout: withCommitId,
   async run(input, context) {
     if (!may(context.caller, "run")) demand(context.caller, "write", "Running a program");
 
@@ -205,26 +217,45 @@ const gateOutput = () =>
     passed: z.boolean(),
     status: z.enum(["pass", "fail", "inconclusive"]),
     reasons: z.array(z.string()).catch([]),
+    /** The commit that was asked about, or else the one that all standing verdicts are about. */
+    commit: z.string().nullable(),
+    standing: z.boolean(),
   });
 
 const gate = defineOperation({
   name: "gate",
   summary: "Evaluate a gate now; exit 0 only if it passes",
-  description: "This is a read: it records no run and does not use up the gate's alarm.",
+  description:
+    "In a checkout it asks about that commit, once any verdict on its members names one. " +
+    "This is a read: it records no run and does not use up the gate's alarm.",
   access: "read",
   permission: "read",
   remote: "projects",
   tool: { set: "core" },
-  input: () => closedObject({ program: programRef(), commit: commit() }),
+  input: () =>
+    closedObject({
+      program: programRef(),
+      commit: commit(),
+      standing: z.boolean().default(false).describe("Ask what the board and the workers see"),
+      checkout: commitSchema.optional().describe("The commit that the caller has checked out"),
+    }),
   output: gateOutput,
+  async fromCheckout(input, context) {
+    if (input.commit !== undefined || input.standing === true) return withCommitId(input, context);
+
+    const [checkout] = await context.extensions(CHECKOUT);
+
+    return { checkout: checkout?.commitFor(), ...input };
+  },
   run: async (input, context) =>
-    gateOutput().parse(await (await runner()).checkGate(context, input)),
+    gateOutput().parse(await (await import("./ask-gate.js")).askGate(context, input)),
   failure: (output) => (output.passed ? undefined : { code: "gate_closed" }),
   cli: {
     arguments: ["program"],
-    examples: ["gate deploy && ./deploy.sh", "gate deploy --commit 9fceb02"],
+    withoutFlag: ["checkout"],
+    examples: ["gate deploy && ./deploy.sh", "gate deploy --commit v4.1", "gate deploy --standing"],
   },
-  view: (output) => outputBlocks(output.name ?? shortId(output.programId), output),
+  view: gateBlocks,
 });
 
 export const operations = [

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
+import { type AppliedChange, EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
 import {
   lazy,
   type Program,
@@ -78,4 +78,9 @@ export function actorOf(program: Pick<Program, "id">): string {
 
 export function labelOf(program: Pick<Program, "id" | "name">): string {
   return program.name ?? shortId(program.id);
+}
+
+/** A guard sees every project, and its message goes to a caller who may not. */
+export function nameFor({ caller }: AppliedChange, program: Program): string {
+  return caller.projects ? shortId(program.id) : labelOf(program);
 }

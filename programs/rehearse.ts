@@ -11,6 +11,7 @@ import {
   toIso,
 } from "../schemas/index.js";
 import { statusOf } from "./alerting.js";
+import { FIRST_GATE } from "./built-in/first-gate.js";
 import { type Reads, snapshotOf } from "./bundle.js";
 import { checkProvided, type Evaluation, evaluate, inputFor, type Runnable } from "./evaluate.js";
 import { findRun } from "./history.js";
@@ -62,7 +63,7 @@ export async function replayRun(
   context: Context,
   ref: string,
 ): Promise<Rehearsal & { run: Run; matches: boolean }> {
-  const { run, spec, input } = context.read((graph) => {
+  const { run, spec, input, rules } = context.read((graph) => {
     const recording = findRun(graph, ref);
 
     return { ...recording, spec: storedSpec(graph, recording.specEntry) };
@@ -70,7 +71,8 @@ export async function replayRun(
   if (input === null)
     fail("not_found", "What this run saw was erased by a purge.", { field: "run" });
 
-  const outcome = outcomeOf(await evaluate(context, spec, JSON.parse(input)));
+  const operation = rules === 1 && spec.operation === "gate" ? FIRST_GATE : spec.operation;
+  const outcome = outcomeOf(await evaluate(context, { ...spec, operation }, JSON.parse(input)));
 
   return { run, ...outcome, matches: isDeepStrictEqual(outcome.output, run.output) };
 }

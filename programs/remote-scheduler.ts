@@ -1,7 +1,6 @@
 import type * as z from "zod";
 import type { Context, Operation } from "../kernel/index.js";
 import { lazy, type SchedulerPort } from "../schemas/index.js";
-import { ownSandbox } from "./evaluate.js";
 import * as steps from "./scheduler-operations.js";
 
 /** The port for a worker whose store is on a server. */
@@ -16,8 +15,7 @@ export function remoteScheduler(context: Context): SchedulerPort {
 
   const state = asking(steps.state);
   const lease = asking(steps.lease);
-  const start = asking(steps.start);
-  const finish = asking(steps.finish);
+  const run = asking(steps.run);
   const heartbeat = asking(steps.heartbeat);
   const leave = asking(steps.leave);
 
@@ -29,14 +27,6 @@ export function remoteScheduler(context: Context): SchedulerPort {
     lease: async () => (await lease()).programId,
     heartbeat: async (worker) => void (await heartbeat(worker)),
     leave: async (id) => void (await leave({ id })),
-
-    async runIfDue(programId) {
-      const started = await start({ programId });
-      if (!("ticket" in started)) return started.run;
-
-      const answer = await ownSandbox(context)(started.job);
-
-      return (await finish({ ticket: started.ticket, answer })).run;
-    },
+    runIfDue: async (programId) => (await run({ programId })).run,
   };
 }

@@ -20,11 +20,13 @@ import { type AgendaRow, agendaOf, markRead, settle, triggerOf } from "./agenda.
 import { alertOf, errorAlert, evidenceAlert, fingerprintOf } from "./alerting.js";
 import type { Reads } from "./bundle.js";
 import { prepareDerived } from "./derive.js";
-import { type Evaluation, evaluate, inputFor, type JobRunner } from "./evaluate.js";
+import { type Evaluation, evaluate, inputFor } from "./evaluate.js";
 import { saveRun } from "./history.js";
+import { type Moment, missedTurn } from "./missed-turns.js";
 import { FAMILY, findProgram, labelOf } from "./program.js";
-import { gateStatusOf, type Standpoint, saveStandpoint, standpointOf } from "./state.js";
-import { covers, veil, withoutText } from "./veil.js";
+import { judgesCommits } from "./spec.js";
+import { type Standpoint, saveStandpoint, standpointOf } from "./state.js";
+import { covers, withoutText } from "./veil.js";
 
 const MAX_ATTEMPTS = 20;
 /** A queue's timer may fire a moment before the slot by this machine's clock. */
@@ -48,7 +50,9 @@ interface Start {
   previous: Standpoint;
   input: ProgramInput;
   reads: Reads;
+  /** The last entry that it sees, and the journal's head, which is later for a missed turn. */
   headEntry: string;
+  head: number;
   derive: boolean;
   commit?: string;
   trigger: Run["trigger"];
@@ -56,16 +60,30 @@ interface Start {
   veiled: boolean;
 }
 
-function startOf(graph: Graph, request: RunRequest, trigger: Run["trigger"]): Start {
+export function startOf(
+  graph: Graph,
+  request: RunRequest,
+  trigger: Run["trigger"],
+  moment?: Moment,
+): Start {
   const { commit } = request;
   const program = findProgram(graph, request.program);
   if (!program.enabled) fail("program_disabled", `The program ${labelOf(program)} is disabled.`);
+
+  if (commit !== undefined && !judgesCommits(program.spec)) {
+    fail("usage", `${labelOf(program)} is a quorum, and its approvals are tied to no commit.`, {
+      field: "commit",
+      remedy: "Leave out --commit.",
+    });
+  }
 
   const previous = standpointOf(graph.sql, program);
   const agenda = agendaOf(graph.sql, program.id);
 
   // A look at another commit must not use up the alarm for the tracked one.
   const derive = request.derive === true && commit === undefined;
+  const head = graph.journal.head();
+  const [last] = moment ? graph.whole().journal.after(moment.upTo - 1) : [];
 
   return {
     program,
@@ -75,8 +93,9 @@ function startOf(graph: Graph, request: RunRequest, trigger: Run["trigger"]): St
     commit,
     trigger,
     veiled: !covers(graph, previous.projects),
-    headEntry: graph.journal.head().id,
-    ...inputFor(graph.from({ commit }), program, previous),
+    headEntry: (last ?? head).id,
+    head: head.seq,
+    ...inputFor(graph.from({ commit, ...moment }), program, previous),
   };
 }
 
@@ -123,13 +142,9 @@ function advance(
 }
 
 /** Undefined if another run, or a change to the program, committed while the sandbox was running. */
-async function attempt(
-  context: Context,
-  start: Start,
-  runJob?: JobRunner,
-): Promise<RunResult | undefined> {
+async function attempt(context: Context, start: Start): Promise<RunResult | undefined> {
   const { program, input, derive, commit, trigger } = start;
-  const evaluation = await evaluate(context, program.spec, input, runJob);
+  const evaluation = await evaluate(context, program.spec, input);
   const sinks = derive ? await context.extensions(ALERT_SINKS) : [];
 
   let prepared: Prepared | undefined;
@@ -139,7 +154,7 @@ async function attempt(
 
   return context.transaction((transaction) => {
     const { sql, graph } = transaction;
-    if ((derive && hasMoved(graph(), start)) || wasPurgedSince(graph().whole(), start.reads.seq))
+    if ((derive && hasMoved(graph(), start)) || wasPurgedSince(graph().whole(), start.head))
       return undefined;
 
     const outcomes = prepared ? transaction.commit(prepared) : [];
@@ -178,9 +193,27 @@ function wasPurgedSince(graph: Graph, seq: number): boolean {
   return false;
 }
 
+/** Gives each turn that a run of the present would miss a run of its own. True if there was one. */
+async function catchUp(context: Context, ref: string): Promise<boolean> {
+  for (let caught = false; ; caught = true) {
+    const program = context.read((graph) => findProgram(graph, ref));
+    const turn = program.enabled ? await missedTurn(context, program) : undefined;
+    if (!turn) return caught;
+
+    const request = { program: program.id, derive: true };
+    const start = context.read((graph) => startOf(graph, request, "change", turn.moment));
+
+    // Another run may have got past that moment meanwhile.
+    const isOpen = start.previous.revision === turn.revision;
+    if (isOpen && (await attempt(context, start))?.run.error) return true;
+  }
+}
+
 /** Runs a program and records the run. Its cells, state and alerts commit with it or not at all. */
 export async function runProgram(context: Context, request: RunRequest): Promise<RunResult> {
   for (let tries = 0; tries < MAX_ATTEMPTS; tries += 1) {
+    if (request.derive && request.commit === undefined) await catchUp(context, request.program);
+
     const result = await attempt(
       context,
       context.read((graph) => startOf(graph, request, "request")),
@@ -192,39 +225,23 @@ export async function runProgram(context: Context, request: RunRequest): Promise
 }
 
 /** A worker's run. If it loses a race it simply ends: the agenda knows whether more is due. */
-export async function runIfDue(
-  context: Context,
-  programId: string,
-  runJob?: JobRunner,
-): Promise<Run | undefined> {
-  const start = context.read((graph) => {
-    const agenda = agendaOf(graph.sql, programId);
-    const slotIsNear = (agenda?.slot_at ?? Infinity) <= graph.now + EARLY_SLOT_MS;
-    const trigger = slotIsNear ? "schedule" : agenda && triggerOf(agenda, graph.now);
+export async function runIfDue(context: Context, programId: string): Promise<Run | undefined> {
+  const triggerIn = ({ sql, now }: Graph): Run["trigger"] | undefined => {
+    const agenda = agendaOf(sql, programId);
+    const slotIsNear = (agenda?.slot_at ?? Infinity) <= now + EARLY_SLOT_MS;
 
-    return trigger && startOf(graph, { program: programId, derive: true }, trigger);
+    return slotIsNear ? "schedule" : agenda && triggerOf(agenda, now);
+  };
+  if (!context.read(triggerIn)) return undefined;
+
+  const caught = await catchUp(context, programId);
+
+  const start = context.read((graph) => {
+    // A missed turn's run starts a rest, which must not put off the run that it came before.
+    const trigger = triggerIn(graph) ?? (caught && agendaOf(graph.sql, programId) && "change");
+
+    return trigger ? startOf(graph, { program: programId, derive: true }, trigger) : undefined;
   });
 
-  return start && (await attempt(context, start, runJob))?.run;
-}
-
-/** Evaluates a gate as a read: no run is recorded and no state moves. */
-export async function checkGate(
-  context: Context,
-  request: RunRequest,
-): Promise<Record<string, unknown>> {
-  const { program, input, veiled } = context.read((graph) => startOf(graph, request, "request"));
-  const evaluation = await evaluate(context, program.spec, input);
-  const result = veiled ? veil(evaluation) : evaluation;
-  if ("error" in result) fail("program_failed", `${labelOf(program)} failed: ${result.error}`);
-
-  const status = gateStatusOf(result.output);
-
-  if (!status) {
-    fail("usage", `${labelOf(program)} neither passes nor fails: its output has no \`passed\`.`, {
-      remedy: "Use `recall program run` for it.",
-    });
-  }
-
-  return { reasons: [], ...result.output, status, programId: program.id, name: program.name };
+  return start && (await attempt(context, start))?.run;
 }

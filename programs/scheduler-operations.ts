@@ -1,37 +1,16 @@
 import * as z from "zod";
 import { type Context, defineOperation } from "../kernel/index.js";
-import {
-  closedObject,
-  LIMITS,
-  labelSchema,
-  runSchema,
-  type SchedulerPort,
-} from "../schemas/index.js";
+import { closedObject, labelSchema, runSchema, type SchedulerPort } from "../schemas/index.js";
 
 // The scheduler's port as operations, for a worker that has no access to the store's file.
 
 const step = { permission: "run", remote: "store", internal: true } as const;
 
-const handOver = () => import("./hand-over.js");
 const id = () => labelSchema(64);
 const done = () => z.null();
 
 async function port(context: Context): Promise<SchedulerPort> {
   return (await import("./scheduler.js")).localScheduler(context);
-}
-
-function jobSchema() {
-  const module = z.object({
-    module: z.string(),
-    path: z.array(z.string()),
-    reuseKey: z.string().optional(),
-  });
-
-  return z.object({
-    code: z.union([z.object({ source: z.string() }), module, z.object({ builtIn: z.string() })]),
-    input: z.string(),
-    now: z.number(),
-  });
 }
 
 export const state = defineOperation({
@@ -87,35 +66,15 @@ export const lease = defineOperation({
   run: async (_, context) => ({ programId: await (await port(context)).lease() }),
 });
 
-export const start = defineOperation({
+export const run = defineOperation({
   ...step,
-  name: "scheduler.start",
-  summary: "Begin a program's run if it is due, and get the job for the sandbox",
+  name: "scheduler.run",
+  summary: "Run a program if it is due",
+  description: "The server computes the run itself, so no worker can make its result up.",
   access: "write",
   input: () => closedObject({ programId: id() }),
-  output: () =>
-    z.union([
-      z.object({ ticket: z.string(), job: jobSchema() }),
-      z.object({ run: runSchema().optional() }),
-    ]),
-  run: async ({ programId }, context) => (await handOver()).startRun(context, programId),
-});
-
-export const finish = defineOperation({
-  ...step,
-  name: "scheduler.finish",
-  summary: "Hand in the sandbox's answer, and commit the run",
-  access: "write",
-  input: () =>
-    closedObject({
-      ticket: id(),
-      answer: z.union([
-        z.object({ json: z.string().max(LIMITS.runOutputBytes) }),
-        z.object({ error: z.string().max(LIMITS.runOutputBytes) }),
-      ]),
-    }),
   output: () => z.object({ run: runSchema().optional() }),
-  run: async ({ ticket, answer }) => (await handOver()).finishRun(ticket, answer),
+  run: async ({ programId }, context) => ({ run: await (await port(context)).runIfDue(programId) }),
 });
 
 export const heartbeat = defineOperation({
@@ -138,13 +97,4 @@ export const leave = defineOperation({
   run: async (worker, context) => (await port(context)).leave(worker.id).then(() => null),
 });
 
-export const schedulerOperations = [
-  state,
-  schedules,
-  due,
-  lease,
-  start,
-  finish,
-  heartbeat,
-  leave,
-] as const;
+export const schedulerOperations = [state, schedules, due, lease, run, heartbeat, leave] as const;

@@ -1,6 +1,6 @@
 import type { Context } from "../kernel/index.js";
 import type { ProgramSpec, Schedule, SchedulerPort, Sql } from "../schemas/index.js";
-import type { AgendaRow } from "./agenda.js";
+import { type AgendaRow, followClock } from "./agenda.js";
 import { runIfDue } from "./run.js";
 import { DEFAULT_TIME_ZONE, everyMs } from "./slots.js";
 import { settingsOf } from "./tables.js";
@@ -68,11 +68,12 @@ export function localScheduler(context: Context): SchedulerPort {
 
     heartbeat: ({ id, driver }) =>
       context.transaction(({ sql, graph }) => {
-        const now = context.now();
+        const [now, { seq }] = [context.now(), graph().journal.head()];
 
+        followClock(sql, seq, now);
         sql.run("REPLACE INTO program_workers VALUES (?, ?, ?)", id, driver, now);
         sql.run("DELETE FROM program_workers WHERE seen_at < ?", now - FORGET_WORKER_MS);
-        wakeAfterGap(sql, { seq: graph().journal.head().seq, at: now });
+        wakeAfterGap(sql, { seq, at: now });
       }),
 
     async leave(workerId) {

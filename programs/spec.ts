@@ -40,10 +40,10 @@ const gateParams = lazy(() =>
   closedObject({
     minEff: unitSchema.default(GATE_DEFAULTS.minEff),
     threshold: unitSchema.default(GATE_DEFAULTS.threshold),
-    require: z.array(labelSchema(512)).default([]),
+    require: z.array(labelSchema(512)).optional(),
     maxAge: durationSchema.optional(),
   })
-    .refine((params) => params.maxAge === undefined || params.require.length > 0, {
+    .refine((params) => params.maxAge === undefined || params.require?.length !== 0, {
       path: ["maxAge"],
       message: "it applies to the checks in `require`, which is empty",
     })
@@ -123,6 +123,18 @@ export function targetsOf(spec: ProgramSpec): string[] {
   return isWatch(spec) && typeof concernTarget === "string"
     ? [concernTarget]
     : (spec.targets ?? []);
+}
+
+/** The numbers that a gate or a quorum holds its members to. */
+export function limitsOf(spec: ProgramSpec): { minEff: number; threshold?: number } | undefined {
+  if (spec.operation === "gate") return gateParams().parse(spec.params);
+
+  return spec.operation === "quorum" ? quorumParams().parse(spec.params) : undefined;
+}
+
+/** An approval is a cell, and is tied to no commit. */
+export function judgesCommits({ operation }: ProgramSpec): boolean {
+  return operation !== "quorum";
 }
 
 /** How long a verdict satisfies the program, if that is limited. */

@@ -85,6 +85,22 @@ export const MIGRATIONS = [
   ) STRICT;
   INSERT INTO program_settings VALUES (lower(hex(randomblob(8))), NULL, 0, 1000, NULL);
   `,
+  `
+  CREATE TABLE program_changes (
+    program_id TEXT NOT NULL,
+    after      INTEGER NOT NULL,
+    seq        INTEGER NOT NULL,
+    at         INTEGER NOT NULL,
+    PRIMARY KEY (program_id, after)
+  ) STRICT, WITHOUT ROWID;
+
+  ALTER TABLE program_runs ADD COLUMN rules INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE program_settings ADD COLUMN clock INTEGER NOT NULL DEFAULT 0;
+
+  -- The rules have changed, so every program has to look again.
+  UPDATE program_agenda SET changed_at = ifnull(changed_at, rest_until),
+    changed_seq = (SELECT cursor FROM program_settings);
+  `,
 ];
 
 export interface SettingsRow {
@@ -95,6 +111,8 @@ export interface SettingsRow {
   programs_changed: number;
   keep_runs: number;
   keep_ms: number | null;
+  /** The latest time that the agenda was written at. */
+  clock: number;
 }
 
 export function settingsOf(sql: Sql): SettingsRow {

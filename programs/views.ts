@@ -1,6 +1,7 @@
 import { heldBlocks, type Standing } from "../kernel/index.js";
 import {
   type Block,
+  isObject,
   issueBlocks,
   type Program,
   type Run,
@@ -26,15 +27,18 @@ function scalar(value: unknown): Span {
 
 export function outputBlocks(label: string, output: Record<string, unknown>): Block[] {
   const reasons = Array.isArray(output.reasons) ? output.reasons : [];
+  const isGate = "averageEffectiveConfidence" in output;
   const fields = Object.entries(output).filter(
     ([key, value]) =>
       value !== undefined &&
+      (key !== "checks" || !isGate) &&
       (!SHOWN_ELSEWHERE.includes(key) || (key === "current" && !output.score)),
   );
 
   return [
     { line: [statusSpan(output.status), toned("strong", label)] },
     ...reasons.map((reason) => ({ line: ["-", scalar(reason)] })),
+    ...(isGate ? checkTable(output.checks) : []),
     { fields: fields.map(([key, value]) => [key, scalar(value)]) },
   ];
 }
@@ -98,4 +102,23 @@ export function programTable(programs: Program[]): Block {
     ]),
     empty: "No programs yet. Add one with `recall program add`.",
   };
+}
+
+function checkTable(checks: unknown): Block[] {
+  const rows = (Array.isArray(checks) ? checks : []).filter(isObject).map((state) => {
+    const { check, verdict = "awaited", commit, runUrl } = state;
+    const tone = verdict === "verified" ? "good" : verdict === "refuted" ? "bad" : "warn";
+
+    return [scalar(check), toned(tone, String(verdict)), scalar(commit), scalar(runUrl)];
+  });
+
+  return rows.length > 0 ? [{ columns: ["check", "verdict", "commit", "run"], rows }] : [];
+}
+
+export function gateBlocks({ commit, standing, ...output }: Record<string, unknown>): Block[] {
+  const label = String(output.name ?? shortId(String(output.programId)));
+  const ofCommit = commit === null ? "" : `, of the commit ${commit}`;
+  const about = standing ? `the standing evidence${ofCommit}` : `the commit ${commit}`;
+
+  return outputBlocks(label, { about, ...output });
 }

@@ -9,7 +9,7 @@ export function wakeAfterGap(sql: Sql, upTo: { seq: number; at: number }): void 
   const { cursor } = settingsOf(sql);
   if (cursor === null || cursor >= upTo.seq) return;
 
-  wake(sql, upTo, "1");
+  wake(sql, { ...upTo, after: cursor }, "1");
   sql.run("UPDATE program_settings SET cursor = ?", upTo.seq);
 }
 
@@ -30,15 +30,15 @@ function readersOfRecord(graph: Graph, id: string, family: string): string[] {
  * Marks the programs that a change bears on, in the transaction that makes the change. So the
  * agenda is exact after any downtime, and a worker never has to search the journal.
  */
-export function wakeReaders({ entry, effects, graph }: AppliedChange): void {
+export function wakeReaders({ entry, effects, graph, after }: AppliedChange): void {
   const { sql } = graph;
   const changed = [...effects.records].filter(([, family]) => family === FAMILY);
   if (changed.length === 0 && settingsOf(sql).cursor === null) return;
 
-  // The clock's time and not the entry's, which runs ahead if the clock was once wrong.
-  const stamp = { seq: entry.seq, at: graph.now };
+  // The clock's time and not the entry's, which may have been imported.
+  const stamp = { after, seq: entry.seq, at: graph.now };
   wakeAfterGap(sql, { ...stamp, seq: entry.seq - 1 });
-  sql.run("UPDATE program_settings SET cursor = ?", entry.seq);
+  sql.run("UPDATE program_settings SET cursor = ?, clock = max(clock, ?)", entry.seq, graph.now);
 
   for (const [id] of changed) {
     const record = graph.records.get(FAMILY, id);

@@ -7,19 +7,15 @@ import {
   may,
   type WritePath,
 } from "../kernel/index.js";
-import { ERRORS, isObject, type Program, shortId } from "../schemas/index.js";
+import { ERRORS, isObject, type Program } from "../schemas/index.js";
 import { eraseCopies } from "./copies.js";
+import { holdLifts } from "./lifts.js";
 import { refuseLoops } from "./loops.js";
-import { FAMILY, labelOf, listPrograms, programsOn } from "./program.js";
+import { FAMILY, listPrograms, nameFor, programsOn } from "./program.js";
 import { wakeReaders } from "./wake.js";
 
 function forbid(message: string): Decision {
   return { decision: "deny", code: "forbidden", message, remedy: ERRORS.forbidden.remedy };
-}
-
-/** A guard sees every project, and its message goes to a caller who may not. */
-function nameFor({ caller }: AppliedChange, program: Program): string {
-  return caller.projects ? shortId(program.id) : labelOf(program);
 }
 
 function challengedBy(graph: Graph, cellId: string): string[] {
@@ -96,17 +92,39 @@ function refuseEdits(change: AppliedChange): Decision | undefined {
   return undefined;
 }
 
+function holdEnding(change: AppliedChange, id: string, owner: string, program: Program): Decision {
+  const cell = `${owner}'s ${change.graph.handle(id)}`;
+  const message = `It would end ${cell}, which the program ${nameFor(change, program)} reads.`;
+
+  return { decision: "hold", message, cellId: id };
+}
+
 function holdEndings(change: AppliedChange): Decision | undefined {
   const { entry, graph } = change;
 
   for (const id of cellsAimedAt(change)) {
     const program = firstProgramOn(graph, [id, ...challengedBy(graph, id)]);
     const owner = program && raisedBy(graph, id).find((actor) => actor !== entry.actor);
-    if (!program || !owner) continue;
+    if (program && owner) return holdEnding(change, id, owner, program);
+  }
 
-    const message = `It would end ${owner}'s ${graph.handle(id)}, which the program ${nameFor(change, program)} reads.`;
+  return undefined;
+}
 
-    return { decision: "hold", message, cellId: id };
+/** A check that refutes a challenge ends it. That is for a check which bore on it before to do. */
+function holdRefutedChallenges(change: AppliedChange): Decision | undefined {
+  const { entry, graph } = change;
+  const posted = entry.action === "record" ? entry.data.verdict : undefined;
+  if (posted?.verdict !== "refuted") return undefined;
+
+  const before = graph.from({ upTo: change.after });
+
+  for (const id of posted.targets) {
+    const program = firstProgramOn(graph, challengedBy(graph, id));
+    const owner = program && raisedBy(graph, id).find((actor) => actor !== entry.actor);
+    const bore = () => before.checks(id).some((each) => each.check === posted.check && each.any());
+
+    if (program && owner && !bore()) return holdEnding(change, id, owner, program);
   }
 
   return undefined;
@@ -114,7 +132,11 @@ function holdEndings(change: AppliedChange): Decision | undefined {
 
 /** Keeps anyone but an admin from opening a gate by any means other than evidence. */
 function protectGates(change: AppliedChange): Decision | undefined {
-  return may(change.caller, "admin") ? undefined : (refuseEdits(change) ?? holdEndings(change));
+  if (may(change.caller, "admin")) return undefined;
+
+  return (
+    refuseEdits(change) ?? holdEndings(change) ?? holdRefutedChallenges(change) ?? holdLifts(change)
+  );
 }
 
 const reviewSource: Hook = {

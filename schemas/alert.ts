@@ -1,4 +1,5 @@
 import { defineExtensionPoint } from "./extension.js";
+import type { CheckState } from "./program.js";
 import type { Sql } from "./sql.js";
 
 /** What a channel is told. As JSON, it is the `data` of a webhook. */
@@ -19,6 +20,8 @@ export interface Alert {
   member?: { id: string; handle: string; title: string; before: number; after: number };
   /** What moved it, and who wrote that. */
   evidence: { id: string; actor: string; action: string; title: string }[];
+  /** A gate's checks, with those that keep it shut first. */
+  checks?: CheckState[];
 }
 
 export interface AlertSink {

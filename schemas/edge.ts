@@ -9,6 +9,7 @@ import {
 } from "./fields.js";
 import { lazy } from "./lazy.js";
 import { closedObject } from "./parse.js";
+import { reportDetailSchema } from "./report.js";
 
 export const VERDICTS = ["verified", "refuted", "unverifiable", "error", "partial"] as const;
 
@@ -62,8 +63,28 @@ export const verdictMetadataSchema = lazy(() =>
     committedAt: isoTimeSchema.optional(),
     branch: z.string().optional(),
     trackedBranch: z.string().optional(),
+    checkerReport: reportDetailSchema().optional(),
   }),
 );
+
+/** How far a commit's time may be ahead of the store's clock. */
+export const MAX_COMMIT_LEAD_MS = 24 * 60 * 60_000;
+
+export function branchName(ref: string | undefined): string | undefined {
+  return ref?.replace(/^refs\/heads\//, "");
+}
+
+/** Whether a verdict can stand. A slip of case in the tracked branch's name hides no failure. */
+export function isTracked(posted: {
+  verdict: Verdict;
+  branch?: string;
+  trackedBranch?: string;
+}): boolean {
+  const [branch, tracked] = [posted.branch, posted.trackedBranch].map(branchName);
+  if (tracked === undefined || branch === tracked) return true;
+
+  return posted.verdict !== "verified" && branch?.toLowerCase() === tracked.toLowerCase();
+}
 
 /** The verdicts that an edge of this kind can carry, the default first. Empty for other edges. */
 export function verdictsOfKind(kind: string): readonly Verdict[] {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { Verdict } from "./edge.js";
 import { labelSchema, nameSchema, refSchema } from "./fields.js";
 import { lazy } from "./lazy.js";
 import { closedObject } from "./parse.js";
@@ -91,6 +92,31 @@ export interface MemberVoice {
   check?: string;
 }
 
+/** What a check says, with all its reports on one commit added up. */
+export interface CheckState {
+  check: string;
+  /** Missing while a gate waits for the check. */
+  verdict?: Verdict;
+  /** The latest verdict among those that decide it. */
+  id?: string;
+  commit?: string;
+  reason?: string;
+  /** The first of the tests that failed and never passed again. */
+  failures?: string[];
+  /** The verdicts that those are from. */
+  from?: string[];
+  missingShards?: string[];
+  runUrl?: string;
+}
+
+export interface MemberCheck extends CheckState {
+  actor?: string;
+  /** The time of the oldest report that it rests on. */
+  at?: string;
+  /** It has no verdict on the commit that is asked about, and stands refuted with none named. */
+  refutedWithoutCommit?: true;
+}
+
 export interface BundleMember {
   nodeId: string;
   handle: string;
@@ -108,8 +134,8 @@ export interface BundleMember {
   /** Standing verdicts, and the heaviest few other edges on each side. */
   supporters: MemberVoice[];
   challengers: MemberVoice[];
-  /** When one commit is judged: the checks that stand refuted, and have not decided on that commit. */
-  unansweredChecks: string[];
+  /** The checks that stand on it; for a commit, those that judged that or are still awaited. */
+  checks: MemberCheck[];
   /** Reviews whose held write would challenge it. */
   heldChallenges: string[];
 }
@@ -118,6 +144,8 @@ export interface BundleMember {
 export interface Bundle {
   id: string;
   title: string;
+  /** The commit that is asked about, whose verdicts then take the place of the standing ones. */
+  commit?: string;
   members: BundleMember[];
 }
 

@@ -64,7 +64,7 @@ export interface ProgramsService {
   /** The enabled gates and quorums that do not pass, within the caller's projects. */
   closedGates(options: { limit: number }): StandingProgram[];
   /** A recorded run, with the journal entries of its spec and of the last change that it saw. */
-  findRun(ref: string): { run: Run; specEntry: string; headEntry: string };
+  findRun(ref: string): { run: Run; specEntry: string; headEntry: string; rules: number };
 }
 
 export const PROGRAMS = defineExtensionPoint<ProgramsService>("programs");
@@ -114,3 +114,11 @@ export interface PacketSection {
 }
 
 export const PACKET_SECTIONS = defineExtensionPoint<PacketSection>("packet-sections");
+
+/** The code that the caller has at hand: a git checkout, or what its CI run was started for. */
+export interface Checkout {
+  /** The commit that a tag, a branch or an id names there, or with none, the one checked out. */
+  commitFor(revision?: string): string | undefined;
+}
+
+export const CHECKOUT = defineExtensionPoint<Checkout>("checkout");

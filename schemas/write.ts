@@ -34,7 +34,8 @@ export const writeSchemas = lazy(() => ({
     reason,
   }),
   rollback: z.object({ type: z.literal("rollback"), entry: refSchema, reason }),
-  purge: z.object({ type: z.literal("purge"), ref: refSchema }),
+  /** With `stands`, a cell loses its text and goes on counting, as an edge always does. */
+  purge: z.object({ type: z.literal("purge"), ref: refSchema, stands: z.literal(true).optional() }),
   review: z.object({
     type: z.literal("review"),
     review: refSchema,

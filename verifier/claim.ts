@@ -9,8 +9,7 @@ import {
 
 export const BUNDLE_FORMAT = "recall.audit.v1";
 
-/** A change to the rules needs a new name, and the verifier must go on knowing this one. */
-export const RULES = {
+const FIRST_RULES = {
   name: "recall.trust.v1",
   effective:
     "clamp(stated * trust + supportGain * tanh(support) - challengeCost * tanh(challenge))",
@@ -22,6 +21,12 @@ export const RULES = {
   concernShare: CONCERN_SHARE,
   seriousStated: SERIOUS_STATED,
 };
+
+/** A change to the rules needs a new name, and the verifier must go on knowing the earlier ones. */
+export const RULES = { ...FIRST_RULES, name: "recall.trust.v2" };
+
+/** The rules with a number, from 1. */
+export const RULES_BY_NUMBER = [undefined, FIRST_RULES, RULES];
 
 /** What a bundle is about. `at` is ISO 8601. */
 export type Claim = { at: string } & (

@@ -1,11 +1,15 @@
+import { gatedEffective } from "../kernel/confidence.js";
 import { REVIEW } from "../kernel/entry.js";
+import { firstGate } from "../programs/built-in/first-gate.js";
 import { GATE_DEFAULTS, type GateParams, gate } from "../programs/built-in/gate.js";
+import { checksOfMembers } from "../programs/built-in/member-checks.js";
 import { QUORUM_DEFAULTS, type QuorumParams, quorum } from "../programs/built-in/quorum.js";
 import { fail } from "../schemas/errors.js";
 import type { BundleMember } from "../schemas/program.js";
 import { normalized } from "../schemas/text.js";
 import { parseDuration } from "../schemas/time.js";
 import type { CellEntry, History } from "./history.js";
+import { checksOn } from "./verdicts.js";
 import { labelOf, Weighing } from "./weighing.js";
 
 interface Stored {
@@ -41,7 +45,10 @@ function membersOf(history: History, bundleId: string, view: GateView): BundleMe
     if (cell) roles.set(cell, [...(roles.get(cell) ?? []), role]);
   }
 
-  return Array.from(roles, ([cell, held]) => {
+  const reported = Array.from(roles.keys(), (cell) => checksOn(history, cell.targetId));
+  const checks = checksOfMembers(reported, commit, () => ({}));
+
+  return Array.from(roles, ([cell, held], at) => {
     const { targetId: nodeId, actor, data } = cell;
     const { contradictions, challengers, ...weighed } = judged.weigh(cell);
     const answered = [...weighed.supporters, ...challengers].map((voice) => voice.check);
@@ -50,10 +57,16 @@ function membersOf(history: History, bundleId: string, view: GateView): BundleMe
       ...{ nodeId, actor, kind: data.kind, project: data.project, concern: data.concern },
       ...labelOf(cell),
       ...weighed,
+      effective:
+        history.rules === 1 ? weighed.effective : gatedEffective({ ...weighed, challengers }),
+      checks: checks[at] ?? [],
       roles: held,
       tags: {},
       challengers: [...new Set([...challengers, ...contradictions])],
-      unansweredChecks: (commit === undefined ? [] : tracked.weigh(cell).challengers)
+      unansweredChecks: (commit === undefined || history.rules > 1
+        ? []
+        : tracked.weigh(cell).challengers
+      )
         .flatMap((voice) => voice.check ?? [])
         .filter((check) => !answered.includes(check)),
       heldChallenges: heldChallenges(history, nodeId),
@@ -73,7 +86,7 @@ export function rerunGate(
   const { operation, params: typed } = (entry.content.value as unknown as Stored).spec;
   const id = entry.data.links[0]?.target ?? "";
   const input = {
-    bundle: { id, title: "", members: membersOf(history, id, view) },
+    bundle: { id, title: "", commit: view.commit, members: membersOf(history, id, view) },
     state: null,
     now: view.now,
   };
@@ -81,7 +94,7 @@ export function rerunGate(
   const tidy = (name: string): string => normalized(name.trim());
   const params = {
     ...typed,
-    require: typed.require?.map(tidy) ?? [],
+    require: typed.require?.map(tidy),
     maxAgeMs: typed.maxAge === undefined ? undefined : parseDuration(typed.maxAge),
     role: typed.role && tidy(typed.role).toLowerCase(),
     actors: typed.actors?.map(tidy),
@@ -93,7 +106,10 @@ export function rerunGate(
 
   const { output } =
     operation === "gate"
-      ? gate({ ...input, params: { ...GATE_DEFAULTS, ...params } })
+      ? (history.rules === 1 ? firstGate : gate)({
+          ...input,
+          params: { ...GATE_DEFAULTS, ...params },
+        })
       : quorum({ ...input, params: { ...QUORUM_DEFAULTS, ...params } });
 
   return { name: entry.content.name, ...output };

@@ -11,6 +11,10 @@ export interface Relation {
   declaredBy: CellEntry | RecordEntry;
 }
 
+function arrival({ at, action, data }: Entry): number {
+  return at + (action === "cell" || action === "record" ? (data.skew ?? 0) : 0);
+}
+
 class Index<Value> extends Map<string, Value[]> {
   add(key: string, value: Value): void {
     this.get(key)?.push(value) ?? this.set(key, [value]);
@@ -23,6 +27,8 @@ class Index<Value> extends Map<string, Value[]> {
 
 /** What stands after some entries, worked out in memory. It is `kernel/rules.ts` without SQL. */
 export class History {
+  /** The number of the rules that it is weighed by. */
+  readonly rules: number;
   readonly cells = new Map<string, CellEntry>();
   readonly cellsBy = new Index<CellEntry>();
   readonly incoming = new Index<Relation>();
@@ -34,11 +40,14 @@ export class History {
   readonly #recordSlots = new Index<RecordEntry>();
   readonly #lastInSlot = new Map<string, string>();
 
-  constructor(entries: readonly Entry[]) {
-    for (const entry of entries.toSorted((a, b) => a.at - b.at || a.seq - b.seq)) {
+  constructor(entries: readonly Entry[], rules: number) {
+    this.rules = rules;
+
+    for (const entry of entries.toSorted((a, b) => arrival(a) - arrival(b) || a.seq - b.seq)) {
       if (entry.action === "cell") this.#addCell(entry);
       else if (entry.action === "record") this.#addRecord(entry);
-      else this.#marks.add(entry.targetId, entry);
+      else if (entry.action !== "purge" || !entry.data.stands)
+        this.#marks.add(entry.targetId, entry);
 
       for (const id of entry.action === "purge" ? entry.data.erased : []) this.erased.add(id);
     }

@@ -82,8 +82,8 @@ export function entriesBehind(claim: Claim, entries: readonly Entry[]): Entry[] 
     : entries.slice(0, last + 1);
 }
 
-export function reproduce(claim: Claim, entries: readonly Entry[]): Reproduction {
-  const history = new History(entries);
+export function reproduce(claim: Claim, entries: readonly Entry[], rules: number): Reproduction {
+  const history = new History(entries, rules);
 
   switch (claim.kind) {
     case "cell":

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Entry } from "../kernel/entry.js";
 import { fail, messageOf, RecallError } from "../schemas/errors.js";
 import { oneLine, plural } from "../schemas/text.js";
-import { BUNDLE_FORMAT, type BundleHeader, type Claim, RULES } from "./claim.js";
+import { BUNDLE_FORMAT, type BundleHeader, type Claim, RULES, RULES_BY_NUMBER } from "./claim.js";
 import { entriesBehind, type Reproduction, reproduce } from "./reproduce.js";
 import { readSealed } from "./sealed-file.js";
 
@@ -44,10 +44,11 @@ function differences(stated: Record<string, unknown>, found: Record<string, unkn
 
 function check(path: string, kept: string | undefined): Audit {
   const { rules, claim, result: stated, entries, head, keptSeq } = read(path, kept);
-  if (!isDeepStrictEqual(rules, RULES)) fail("file_broken", `The rules are not ${RULES.name}.`);
+  const number = RULES_BY_NUMBER.findIndex((known) => isDeepStrictEqual(rules, known));
+  if (number < 1) fail("file_broken", `The rules are not ${RULES.name}, nor earlier ones.`);
 
   const used = entriesBehind(claim, entries);
-  const { result, account } = reproduce(claim, used);
+  const { result, account } = reproduce(claim, used, number);
   const wrong = differences(stated, result);
   if (wrong.length > 0)
     fail("file_broken", `The entries give another result: ${wrong.join("; ")}.`);

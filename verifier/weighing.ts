@@ -1,4 +1,3 @@
-import { sameCommit } from "../kernel/commit-id.js";
 import {
   CONCERN_SHARE,
   effectiveOf,
@@ -7,17 +6,15 @@ import {
   trustOf,
   VERDICT_WEIGHT,
 } from "../kernel/confidence.js";
-import type { VerdictData } from "../kernel/entry.js";
 import type { MemberVoice } from "../schemas/program.js";
 import { round } from "../schemas/rounding.js";
 import { clip, oneLine } from "../schemas/text.js";
-import type { CellEntry, History, RecordEntry } from "./history.js";
+import type { CellEntry, History } from "./history.js";
+import { checksOn, firstRulesVerdicts } from "./verdicts.js";
 
 const TITLE_LENGTH = 120;
 
 export type Voice = MemberVoice & { weight: number };
-
-type Posted = VerdictData & { entry: RecordEntry };
 
 export interface Weighed {
   status: string;
@@ -94,7 +91,10 @@ export class Weighing {
     const cells = this.#history.cellsBy.of(actor).filter((cell) => this.#history.stands(cell));
     const wrong = cells.filter((cell) =>
       this.#speakers(cell.targetId, "contradicts").some(
-        (other) => other.actor !== actor && other.data.stated >= SERIOUS_STATED,
+        ({ actor: other, data }) =>
+          other !== actor &&
+          data.stated >= SERIOUS_STATED &&
+          (data.expiresAt === undefined || this.#history.rules === 1),
       ),
     );
     const stated = cells.reduce((sum, cell) => sum + tallyUnits(cell.data.stated), 0);
@@ -133,28 +133,19 @@ export class Weighing {
   }
 
   #verdictVoices(cellId: string, wanted: "verified" | "refuted"): Voice[] {
-    const { commit } = this.#view;
-    const standing = new Map<string, Posted>();
-    const ordinal = ({ committedAt, entry }: Posted): number => committedAt ?? entry.at;
+    const [history, { commit }] = [this.#history, this.#view];
+    const standing =
+      history.rules === 1
+        ? firstRulesVerdicts(history, cellId, commit)
+        : checksOn(history, cellId).flatMap(({ check, conclusion }) => {
+            const { report, verdict } = conclusion(commit) ?? {};
 
-    const oldestFirst = this.#history.linkedTo
-      .of(cellId)
-      .flatMap((entry) => (entry.data.verdict ? [{ ...entry.data.verdict, entry }] : []))
-      .filter(({ targets, entry }) => targets.includes(cellId) && this.#history.inForce(entry))
-      .filter((each) => (commit === undefined ? each.tracked : sameCommit(each.commit, commit)))
-      .sort((a, b) => ordinal(a) - ordinal(b) || a.entry.seq - b.entry.seq);
+            return report ? [{ ...report, check, verdict }] : [];
+          });
 
-    for (const posted of oldestFirst) {
-      const { check, verdict } = posted;
-
-      // An inconclusive verdict ends a standing support, but never a standing refutation.
-      if (verdict === "verified" || verdict === "refuted") standing.set(check, posted);
-      else if (standing.get(check)?.verdict === "verified") standing.delete(check);
-    }
-
-    return [...standing.values()]
+    return standing
       .filter(({ verdict }) => verdict === wanted)
-      .map(({ check, entry: { targetId: id, actor, at } }) => ({
+      .map(({ check, id, actor, at }) => ({
         ...{ id, actor, check, at: new Date(at).toISOString() },
         kind: "verdict",
         weight: VERDICT_WEIGHT,

@@ -5,7 +5,7 @@ import { globSync } from "tinyglobby";
 import { formatBytes, LIMITS, messageOf } from "../../schemas/index.js";
 import type { SarifLevel } from "../fields.js";
 import type { Tally } from "../tally.js";
-import type { Reader } from "./reader.js";
+import type { Reader, Sink } from "./reader.js";
 
 /** The files that a path or a glob names. */
 export function findFiles(pattern: string, cwd: string): string[] {
@@ -29,7 +29,10 @@ async function* textOf(path: string, hash: Hash): AsyncGenerator<string, void> {
   const decoder = new TextDecoder();
   let bytes = 0;
 
-  demandSize(statSync(path).size);
+  // A report that was written anew is a new one, even with the same bytes.
+  const { size, mtimeNs } = statSync(path, { bigint: true });
+  demandSize(Number(size));
+  hash.update(`${mtimeNs} `);
 
   for await (const chunk of createReadStream(path)) {
     // A pipe has no size to ask for.
@@ -52,7 +55,7 @@ async function readerFor(start: string, path: string): Promise<Reader> {
   return (await import("./tap.js")).readTap;
 }
 
-async function readFile(path: string, hash: Hash, sink: Parameters<Reader>[1]): Promise<void> {
+async function readFile(path: string, hash: Hash, sink: Sink): Promise<void> {
   const text = textOf(path, hash);
 
   try {
@@ -100,11 +103,20 @@ export async function readReports(source: ReportSource, tally: Tally): Promise<s
     return fresh;
   });
 
+  const sink: Omit<Sink, "problem"> = {
+    failOn,
+    add: (test, times) => tally.add(test, times),
+    clear: (name) => void tally.clear(name),
+    passOver(count) {
+      tally.belowThreshold = (tally.belowThreshold ?? 0) + count;
+    },
+  };
+
   for (const path of new Set(paths)) {
     const problem = (text: string): void => tally.problem(`${relative(cwd, path)}: ${text}`);
 
     try {
-      await readFile(path, hash, { add: (test, times) => tally.add(test, times), problem, failOn });
+      await readFile(path, hash, { ...sink, problem });
     } catch (error) {
       problem(messageOf(error));
     }

@@ -14,6 +14,21 @@ const PARSER_ERROR = /^parser(?: cannot parse input)?:? (.*)/i;
 const IN_RUNS = 2;
 const IN_LIST = 4;
 
+/** From this `security-severity` on, code scanning services call a finding high. */
+const HIGH_SEVERITY = 7;
+
+/** A scanner for secrets, or its rule. Several give no level, which SARIF takes for a warning. */
+const ABOUT_SECRETS =
+  /secret|credential|password|(?:git|better)leaks|trufflehog|ggshield|gitguardian|nosey.?parker|kingfisher|(?:api|access|private).?(?:key|token)|cwe-798/i;
+
+const propertiesSchema = z
+  .object({
+    "security-severity": z.coerce.number().optional().catch(undefined),
+    tags: z.array(z.string()).optional().catch(undefined),
+  })
+  .nullish()
+  .catch(undefined);
+
 const levelSchema = z.enum([...SARIF_LEVELS, "none"]).nullish();
 
 const placeSchema = z.object({
@@ -24,7 +39,14 @@ const placeSchema = z.object({
 const resultSchema = z.object({
   ruleId: z.string().nullish(),
   ruleIndex: z.number().nullish(),
-  rule: z.object({ id: z.string().nullish(), index: z.number().nullish() }).nullish(),
+  rule: z
+    .object({
+      id: z.string().nullish(),
+      index: z.number().nullish(),
+      toolComponent: z.object({ index: z.number().nullish() }).nullish(),
+    })
+    .nullish(),
+  properties: propertiesSchema,
   kind: z.enum(["fail", "pass", "open", "review", "informational", "notApplicable"]).nullish(),
   level: levelSchema,
   baselineState: z.string().nullish(),
@@ -40,6 +62,7 @@ const componentSchema = z.object({
       z.object({
         id: z.string(),
         defaultConfiguration: z.object({ level: levelSchema }).nullish(),
+        properties: propertiesSchema,
       }),
     )
     .nullish(),
@@ -61,6 +84,8 @@ const runSchema = z.object({
 /** The results of one rule at one level. They wait for the run's end, where the rules may be. */
 interface Group {
   rule: string | number;
+  /** The extension whose rules an index counts, if it is not the driver's. */
+  component: number | undefined;
   level: z.infer<typeof levelSchema>;
   count: number;
   detail: string;
@@ -73,9 +98,14 @@ function valid<Value>(schema: z.ZodType<Value>, value: unknown, what: string): V
   throw new Error(`it is not SARIF 2.1 (${fieldName([what, ...(error.issues[0]?.path ?? [])])})`);
 }
 
+function isSevere({ properties }: { properties?: z.infer<typeof propertiesSchema> } = {}): boolean {
+  return (properties?.["security-severity"] ?? 0) >= HIGH_SEVERITY;
+}
+
 function collect(value: unknown, groups: Map<string, Group>): void {
   const result = valid(resultSchema, value, "result");
-  const { kind, level, suppressions, baselineState } = result;
+  const { kind, suppressions, baselineState } = result;
+  const level = isSevere(result) ? "error" : result.level;
 
   const suppressed =
     suppressions?.length &&
@@ -83,7 +113,8 @@ function collect(value: unknown, groups: Map<string, Group>): void {
   if (suppressed || baselineState === "absent" || (kind ?? "fail") !== "fail") return;
 
   const rule = result.ruleId ?? result.rule?.id ?? result.ruleIndex ?? result.rule?.index ?? "";
-  const key = `${level} ${rule}`;
+  const component = result.rule?.toolComponent?.index ?? undefined;
+  const key = `${level} ${component} ${rule}`;
   const group = groups.get(key);
 
   if (group) {
@@ -93,7 +124,7 @@ function collect(value: unknown, groups: Map<string, Group>): void {
     const where = [place?.artifactLocation?.uri, place?.region?.startLine].filter(Boolean);
 
     const detail = `${where.join(":")} ${result.message?.text ?? ""}`;
-    groups.set(key, { rule, level, count: 1, detail });
+    groups.set(key, { rule, component, level, count: 1, detail });
   }
 }
 
@@ -103,15 +134,28 @@ function judgeRun(value: unknown, groups: Iterable<Group>, sink: Sink): void {
   const rules = [tool.driver, ...(tool.extensions ?? [])].flatMap((part) => part.rules ?? []);
   const rulesById = new Map(rules.map((rule) => [rule.id, rule]));
   const failing: readonly string[] = SARIF_LEVELS.slice(0, SARIF_LEVELS.indexOf(sink.failOn) + 1);
-  let clean = true;
+  let [clean, mild] = [true, 0];
 
-  for (const { rule, level, count, detail } of groups) {
-    const known = typeof rule === "number" ? rules[rule] : rulesById.get(rule);
-    if (!failing.includes(level ?? known?.defaultConfiguration?.level ?? "warning")) continue;
+  for (const { rule, component, level, count, detail } of groups) {
+    const indexed = component === undefined ? rules : tool.extensions?.[component]?.rules;
+    const known = typeof rule === "number" ? indexed?.[rule] : rulesById.get(rule);
+    const id = known?.id ?? rule;
 
-    clean = false;
-    sink.add({ name: `${name}${SEPARATOR}${known?.id ?? rule}`, status: "failed", detail }, count);
+    const isSecret = ABOUT_SECRETS.test([name, id, ...(known?.properties?.tags ?? [])].join(" "));
+    const given = level ?? known?.defaultConfiguration?.level ?? (isSecret ? "error" : "warning");
+
+    if (isSevere(known) || failing.includes(given)) {
+      // A tool's next run has all of its findings, so it takes the place of this one.
+      const test = { name: `${name}${SEPARATOR}${id}`, clearedBy: name, detail };
+
+      clean = false;
+      sink.add({ ...test, status: "failed" }, count);
+    } else {
+      mild += count;
+    }
   }
+
+  sink.passOver(mild);
 
   const broke = invocations?.some(
     (invocation) =>

@@ -144,6 +144,7 @@ class Stream {
     const status = point.todo || point.skip ? "skipped" : point.ok ? "passed" : "failed";
     const isSuite = failuresBeforeChild !== undefined || SUITE_DETAIL.test(this.#detail);
     const explained = this.#failures > (failuresBeforeChild ?? this.#failures);
+    if (isSuite && status === "passed") this.#sink.clear(point.fullname);
     if (isSuite && (status !== "failed" || explained)) return;
 
     if (status === "failed") this.#failures += 1;

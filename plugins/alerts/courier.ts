@@ -9,7 +9,15 @@ import {
   type Sql,
 } from "../../schemas/index.js";
 import { loadEndpoint } from "./endpoints.js";
-import { isStillNews, lease, recordAttempt, setState, silencedUntil } from "./outbox.js";
+import {
+  clockWentBack,
+  followClock,
+  isStillNews,
+  lease,
+  recordAttempt,
+  setState,
+  silencedUntil,
+} from "./outbox.js";
 import type { ChannelRow, DeliveryRow } from "./tables.js";
 
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -17,6 +25,8 @@ const RENEW_MS = 1000;
 /** How long `drain` waits for a channel that is pausing between two messages. */
 const PATIENCE_MS = 1500;
 const DRAIN_LIMIT_MS = 30_000;
+/** A lane that no channel can be named after. */
+const CLOCK = "";
 
 function readyChannels(sql: Sql, now: number, waitMs = 0): ChannelRow[] {
   return sql.all(
@@ -67,6 +77,15 @@ export class Courier implements BackgroundTask {
   }
 
   tick(): void {
+    if (!this.#lanes.has(CLOCK) && this.#context.read(({ sql, now }) => clockWentBack(sql, now))) {
+      const context = this.#context;
+      const lane = context.transaction(({ sql }) => followClock(sql, context.now()));
+      const end = () => void this.#lanes.delete(CLOCK);
+
+      // If the store is busy, the next tick tries again.
+      this.#lanes.set(CLOCK, lane.then(end, end));
+    }
+
     for (const channel of this.#context.read(({ sql, now }) => readyChannels(sql, now))) {
       if (this.#lanes.has(channel.name)) continue;
 
@@ -80,6 +99,8 @@ export class Courier implements BackgroundTask {
     const isDue = (): boolean =>
       this.#lanes.size > 0 ||
       this.#context.read(({ sql, now }) => readyChannels(sql, now, PATIENCE_MS)).length > 0;
+
+    this.tick();
 
     while (Date.now() < deadline && isDue()) {
       this.tick();

@@ -16,6 +16,7 @@ const KEEP_CLOSED_MS = 30 * DAY_MS;
 /** Short, and renewed while a request is open, so that a killed sender holds up little. */
 const LEASE_MS = 3000;
 const LOGGED_ATTEMPTS = 20;
+const CLOCK_TOLERANCE_MS = 60_000;
 
 type Line = Pick<DeliveryRow, "channel" | "program_id">;
 
@@ -35,6 +36,28 @@ function promoteNext(sql: Sql, { channel, program_id }: Line, now: number): void
     now,
     first?.seq ?? null,
   );
+}
+
+function noteTime(sql: Sql, channel: string, now: number): void {
+  sql.run("UPDATE alert_channels SET timed_at = max(timed_at, ?) WHERE name = ?", now, channel);
+}
+
+export function clockWentBack(sql: Sql, now: number): boolean {
+  const query = "SELECT 1 FROM alert_channels WHERE timed_at > ?";
+
+  return sql.get(query, now + CLOCK_TOLERANCE_MS) !== undefined;
+}
+
+/** Waits that were counted while the clock was ahead would hold alerts back long after. */
+export function followClock(sql: Sql, now: number): void {
+  sql.run(
+    `UPDATE alert_deliveries SET next_at = min(next_at, :now), queued_at = min(queued_at, :now)
+     WHERE state IN ${OPEN}`,
+    { now },
+  );
+  sql.run("UPDATE alert_channels SET wait_until = 0, timed_at = :now WHERE timed_at > :now", {
+    now,
+  });
 }
 
 export function silencedUntil(
@@ -82,6 +105,7 @@ export function enqueue(
       ],
     );
     promoteNext(sql, line, now);
+    noteTime(sql, channel, now);
 
     return id;
   });
@@ -127,6 +151,7 @@ export function isStillNews(sql: Sql, row: DeliveryRow): boolean {
 /** One sender at a time for each channel. */
 export function lease(sql: Sql, channel: string, now: number): void {
   sql.run("UPDATE alert_channels SET wait_until = ? WHERE name = ?", now + LEASE_MS, channel);
+  noteTime(sql, channel, now);
 }
 
 function retryDelay(attempts: number): number {
@@ -192,7 +217,7 @@ export function reopen(sql: Sql, row: DeliveryRow, now: number): void {
   );
 }
 
-/** An alert quotes titles, so one that mentions a purged cell keeps only its numbers. */
+/** An alert quotes titles and tests, so one that mentions what was purged keeps only its numbers. */
 export function scrub(sql: Sql, cellId: string): void {
   const rows = sql.all<DeliveryRow>(
     "SELECT * FROM alert_deliveries WHERE instr(alert, ?)",
@@ -205,6 +230,7 @@ export function scrub(sql: Sql, cellId: string): void {
 
     alert.reasons = [];
     alert.member &&= { ...alert.member, title };
+    alert.checks &&= alert.checks.map(({ check, verdict, commit }) => ({ check, verdict, commit }));
     alert.evidence = alert.evidence.map((item) => ({ ...item, title }));
 
     sql.run("UPDATE alert_deliveries SET alert = ? WHERE seq = ?", JSON.stringify(alert), row.seq);

@@ -2,6 +2,7 @@ import {
   type Alert,
   type ChannelRequest,
   type ChannelResult,
+  type CheckState,
   clip,
   oneLine,
 } from "../../schemas/index.js";
@@ -27,12 +28,23 @@ function block(type: "header" | "section", text: string, length: number): object
   return { type, text: { type: "plain_text", text: slackText(text, length), emoji: false } };
 }
 
-function linesOf({ program, before, after, member, evidence, reasons }: Alert): string[] {
+function checkLine({ check, verdict, commit, failures, runUrl }: CheckState): string {
+  const tests = failures && `(${failures.join(", ")})`;
+
+  return [check, verdict, commit && `on ${commit}`, tests, runUrl].filter(Boolean).join(" ");
+}
+
+function linesOf(alert: Alert): string[] {
+  const { program, before, after, member, evidence, reasons, checks = [] } = alert;
+  const told = checks.filter(
+    ({ verdict }) => alert.status === "resolved" || verdict !== "verified",
+  );
   const value =
     after === undefined ? "" : `: value ${before === undefined ? "" : `${before} → `}${after}`;
 
   return [
     `${program.operation} ${program.name}${value}`,
+    ...told.map(checkLine),
     ...(member
       ? [`${member.handle} "${member.title}" moved ${member.before} → ${member.after}`]
       : []),

@@ -42,6 +42,7 @@ export const MIGRATIONS = [
     actor      TEXT NOT NULL
   ) STRICT, WITHOUT ROWID;
   `,
+  "ALTER TABLE alert_channels ADD COLUMN timed_at INTEGER NOT NULL DEFAULT 0",
 ];
 
 export interface ChannelRow {
@@ -52,6 +53,8 @@ export interface ChannelRow {
   disabled: string | null;
   /** A sender's lease, the endpoint's Retry-After, or the pause between two messages. */
   wait_until: number;
+  /** The latest time from which a wait was counted, for it or for one of its deliveries. */
+  timed_at: number;
 }
 
 export const DELIVERY_STATES = ["pending", "silenced", "delivered", "failed", "dropped"] as const;

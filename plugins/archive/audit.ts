@@ -15,6 +15,7 @@ import {
   entryLine,
   type Line,
   RULES,
+  RULES_BY_NUMBER,
   verifyBundle,
   writeSealed,
 } from "../../verifier/index.js";
@@ -31,7 +32,7 @@ export interface AuditRequest {
 }
 
 /** A result as the store gives it, and the entries whose text a reader needs to follow it. */
-type Subject = Pick<BundleHeader, "claim" | "result"> & { withText: string[] };
+type Subject = Pick<BundleHeader, "claim" | "result"> & { withText: string[]; rules?: object };
 
 function withEvidence(graph: Graph, cellId: string): string[] {
   const { supporters, challengers } = graph.assess(cellId);
@@ -80,7 +81,7 @@ async function factSubject(
 async function runSubject(ref: string, context: Context): Promise<Subject> {
   const [programs = fail("plugin_invalid", "No plugin provides programs.")] =
     await context.extensions(PROGRAMS);
-  const { run, specEntry, headEntry } = programs.findRun(ref);
+  const { run, specEntry, headEntry, rules } = programs.findRun(ref);
   const { id, programId: program, commit, createdAt: at, output } = run;
   if (!output) fail("invalid_input", "run: it failed, so it has no result", { field: "run" });
 
@@ -93,6 +94,7 @@ async function runSubject(ref: string, context: Context): Promise<Subject> {
 
   return {
     claim: { kind: "run", run: id, program, headEntry, commit, at },
+    rules: RULES_BY_NUMBER[rules],
     result: { status: output.status, current: output.current },
     withText: context.read(
       (graph) => [specEntry, ...members(graph).flatMap((cell) => withEvidence(graph, cell))],
@@ -111,7 +113,9 @@ async function subjectOf(request: AuditRequest, context: Context): Promise<Subje
   if (given(run, request.asOf) === 2) fail("usage", "A run has its own time: leave out --as-of.");
 
   // The future is open to further entries, so nothing can be proved of it.
-  const present = context.read(({ journal, now }) => Math.max(now, journal.lastTime()));
+  const present = context.read(({ journal, now }) =>
+    Math.max(now, journal.get(journal.head().id)?.at ?? 0),
+  );
   const asOf = Math.min(present, (await parseTimes(request, context.now())).asOf ?? present);
 
   if (run !== undefined) return runSubject(run, context);
@@ -122,9 +126,10 @@ async function subjectOf(request: AuditRequest, context: Context): Promise<Subje
 }
 
 /** Every entry goes in, since nothing less could show that no evidence was left out. */
-function* linesOf({ journal }: Graph, { claim, result, withText }: Subject): Generator<Line> {
+function* linesOf({ journal }: Graph, subject: Subject): Generator<Line> {
+  const { claim, result, withText, rules = RULES } = subject;
   const shown = new Set(withText);
-  yield { format: BUNDLE_FORMAT, recall: VERSION, rules: RULES, claim, result };
+  yield { format: BUNDLE_FORMAT, recall: VERSION, rules, claim, result };
 
   for (const link of journal.links()) {
     yield entryLine(shown.has(link.id) ? link : { ...link, content: undefined, salt: undefined });

@@ -3,6 +3,7 @@ import {
   lazy,
   proposalBlocks,
   RELATION_KINDS,
+  reportDetailSchema,
   tagsSchema,
   unitSchema,
   VERDICTS,
@@ -32,7 +33,7 @@ export const entryLineSchema = lazy(() => {
     z.object({
       ...{ kind: text, project: text, pinned: z.boolean(), slot: text.optional() },
       ...{ stated: unitSchema, concern: unitSchema, importance: unitSchema },
-      ...{ createdAt: time.optional(), expiresAt: time.optional() },
+      ...{ createdAt: time.optional(), expiresAt: time.optional(), skew: time.optional() },
       relations: z.array(z.object({ kind, target: text })),
     }),
     z.object({
@@ -44,12 +45,13 @@ export const entryLineSchema = lazy(() => {
   const verdict = z.object({
     ...{ check: text, verdict: z.enum(VERDICTS), tracked: z.boolean(), targets: texts },
     ...{ commit: text.optional(), committedAt: time.optional() },
+    detail: reportDetailSchema().optional(),
   });
 
   const record = entry(
     "record",
     z.object({
-      ...{ family: text, project: text.optional(), slot: text.optional() },
+      ...{ family: text, project: text.optional(), slot: text.optional(), skew: time.optional() },
       links: z.array(z.object({ target: text, role: text })),
       verdict: verdict.optional(),
       testimony: z.object({ kind, source: text, targets: texts }).optional(),

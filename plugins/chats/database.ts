@@ -1,19 +1,7 @@
-import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
-import { dirname } from "node:path";
 import { type Context, IN_MEMORY, type OwnDatabase, openDatabase } from "../../kernel/index.js";
-import { fail, messageOf, RecallError } from "../../schemas/index.js";
+import { fail, RecallError } from "../../schemas/index.js";
 import { hasIndex, indexPath } from "./location.js";
 import { FORMAT } from "./tables.js";
-
-/** SQLite gives the WAL the mode of the file that it finds. */
-function createPrivately(path: string): void {
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    closeSync(openSync(path, "a", 0o600));
-  } catch (error) {
-    fail("file_unwritable", `${path} cannot be written (${messageOf(error)}).`);
-  }
-}
 
 /** Opens an index, or creates it, for as long as `body` runs. */
 export async function withIndex<Result>(
@@ -21,8 +9,6 @@ export async function withIndex<Result>(
   body: (index: OwnDatabase) => Result | Promise<Result>,
   options: { lockTimeoutMs?: number } = {},
 ): Promise<Result> {
-  if (path !== IN_MEMORY && !existsSync(path)) createPrivately(path);
-
   let index: OwnDatabase | undefined;
 
   try {

@@ -120,7 +120,7 @@ function checkStore(graph: Graph): HealthCheck[] {
     checks.push({
       name: "clock",
       status: "warn",
-      detail: `The last entry is dated ${toIso(lastWrite)}. New ones get that time until it passes.`,
+      detail: `An entry is dated ${toIso(lastWrite)}, so this clock is behind or that one was ahead.`,
       remedy: "Check this machine's clock.",
     });
   }

@@ -1,39 +1,65 @@
 import * as z from "zod";
-import { type Context, defineOperation, resolvePurge } from "../../kernel/index.js";
+import { type Context, defineOperation, type Graph, resolvePurge } from "../../kernel/index.js";
 import {
   COPY_FINDERS,
   closedObject,
   failIfAny,
+  type Issue,
+  issue,
+  issueBlocks,
+  issueSchema,
   RecallError,
   refSchema,
   shortId,
   toned,
+  type WriteInput,
 } from "../../schemas/index.js";
+import { describeEntry } from "./views.js";
 
-const REMNANTS =
-  "Another process is using the store, so old pages may still hold the text. " +
-  "Run the same purge again when it has finished.";
+/** The purge has committed by now, so whatever stops this is an incomplete result and no error. */
+async function clearRemnants(context: Context, ids: string[]): Promise<Issue | undefined> {
+  const obstacle = await context.store.compact().then(
+    (done) => (done ? undefined : issue("store_busy", "Another process is using the store.")),
+    (error) => RecallError.from(error).issues[0],
+  );
 
-/** The purge has committed by now, so a busy store is an incomplete result and not an error. */
-async function clearRemnants(context: Context): Promise<boolean> {
-  try {
-    return await context.store.compact();
-  } catch (error) {
-    if (error instanceof RecallError && error.retryable) return false;
+  // By id, since a hyperedge's name went with its text.
+  const again = `recall purge ${ids.join(" ")} --apply`;
+  const when =
+    obstacle?.code === "store_busy" ? "When it has finished" : "Free some disk space, and";
 
-    throw error;
-  }
+  return (
+    obstacle && {
+      code: obstacle.code,
+      message: `The text is still in the store's file, though no read shows it. ${obstacle.message}`,
+      remedy: `${when} run \`${again}\`.`,
+    }
+  );
 }
 
-/** Those that were made between a cell's first entry and its purge. */
+async function erase(context: Context, writes: WriteInput[]): Promise<void> {
+  const outcomes = await context.admit(writes).catch((error) => {
+    const [cause] = RecallError.from(error).issues;
+    const message = `Nothing was purged, and the text is still there. ${cause.message}`;
+
+    throw new RecallError({ ...cause, message });
+  });
+
+  failIfAny(outcomes.flatMap((outcome) => outcome.issues));
+  failIfAny(outcomes.flatMap((outcome) => (outcome.held ? outcome.warnings : [])));
+}
+
+/** Those that were made between a subject's first entry and its purge. */
 function backupsHolding(context: Context, ids: string[]): string[] {
   const spans = context.read((graph) =>
     ids.map((id) => {
       const entries = graph.entriesAbout(id);
-      const end = entries.find(({ action }) => action === "purge");
+      const end = entries.findLast(({ action }) => action === "purge");
 
       // A cell that only reached review has no entry of its own.
-      return [entries.find((entry) => entry !== end)?.seq ?? 0, end?.seq ?? Infinity] as const;
+      const start = entries.find(({ action }) => action !== "purge");
+
+      return [start?.seq ?? 0, end?.seq ?? Infinity] as const;
     }),
   );
 
@@ -43,17 +69,30 @@ function backupsHolding(context: Context, ids: string[]): string[] {
     .map(({ path }) => path);
 }
 
+/** A copy that speaks against another cell keeps doing so, or a purge could open a gate. */
+function isChallenge(graph: Graph, id: string): boolean {
+  return graph.outgoing(id).some(({ kind }) => kind === "contradicts" || kind === "concerns");
+}
+
+function titleOf(graph: Graph, id: string): string {
+  const first = graph.entriesAbout(id).find(({ action }) => action !== "purge");
+  if (!first) return "(never admitted)";
+
+  return first.content ? describeEntry(graph, first) : "(purged)";
+}
+
 export const purge = defineOperation({
   name: "purge",
-  summary: "Erase the text of cells for good",
+  summary: "Erase the text of cells, hyperedges or verdicts for good",
   description:
-    "The id, actor, numbers and edges stay, and the cell stops counting. Without --apply it only " +
-    "lists the cells. It rewrites the store's file. It cannot reach archives or backups, and names the backups.",
+    "Ids, actors, numbers and edges stay. A cell stops counting; a hyperedge or a verdict goes on. " +
+    "Without --apply it only lists them. It rewrites the store's file. " +
+    "It cannot reach archives or backups, and names the backups.",
   access: "write",
   permission: "admin",
   input: () =>
     closedObject({
-      refs: z.array(refSchema).min(1).describe("The cells"),
+      refs: z.array(refSchema).min(1).describe("The cells, hyperedges, verdicts or reviews"),
       apply: z.boolean().default(false).describe("Erase them"),
     }),
   output: () =>
@@ -62,6 +101,8 @@ export const purge = defineOperation({
       cells: z.array(z.object({ id: z.string(), title: z.string() })),
       /** False while the file or its WAL may still hold the text. */
       erasedFromDisk: z.boolean(),
+      /** Why they may, after `apply`. */
+      problem: issueSchema().optional(),
       /** Made by `recall backup` or an upgrade, and still holding the text. */
       backups: z.array(z.string()),
     }),
@@ -70,29 +111,31 @@ export const purge = defineOperation({
     const copies = (await context.extensions(COPY_FINDERS)).flatMap((find) => find(named));
     const ids = [...new Set([...named, ...copies])];
 
-    if (apply) {
-      const outcomes = await context.admit(ids.map((ref) => ({ type: "purge", ref })));
-      failIfAny(outcomes.flatMap((outcome) => outcome.issues));
-      failIfAny(outcomes.flatMap((outcome) => (outcome.held ? outcome.warnings : [])));
-    }
+    const writes = context.read((graph) =>
+      ids.map((ref): WriteInput => {
+        const stands = !named.includes(ref) && isChallenge(graph, ref);
 
-    const cells = context.read((graph) =>
-      ids.map((id) => ({ id, title: graph.has(id) ? graph.cell(id).title : "(never admitted)" })),
+        return { type: "purge", ref, ...(stands ? { stands } : {}) };
+      }),
     );
+    if (apply) await erase(context, writes);
 
-    const erasedFromDisk = apply && (await clearRemnants(context));
+    const cells = context.read((graph) => ids.map((id) => ({ id, title: titleOf(graph, id) })));
+    const problem = apply ? await clearRemnants(context, named) : undefined;
+    const backups = backupsHolding(context, ids);
 
-    return { applied: apply, cells, erasedFromDisk, backups: backupsHolding(context, ids) };
+    return { applied: apply, cells, erasedFromDisk: apply && !problem, problem, backups };
   },
-  failure: (output) =>
-    output.applied && !output.erasedFromDisk ? { code: "store_busy" } : undefined,
+  failure: (output) => output.problem,
   cli: { arguments: ["refs"], examples: ["purge 6eba1114", "purge 6eba1114 --apply"] },
-  view: ({ applied, cells, erasedFromDisk, backups }) => [
+  view: ({ applied, cells, problem, backups }) => [
     ...cells.map(({ id, title }) => ({
-      line: applied ? [toned("good", "Purged"), shortId(id)] : ["Would purge", shortId(id), title],
+      line: applied
+        ? [problem ? toned("warn", "Partly purged") : toned("good", "Purged"), shortId(id)]
+        : ["Would purge", shortId(id), title],
     })),
     ...backups.map((path) => ({ line: [toned("warn", "This backup holds the text:"), path] })),
     ...(applied ? [] : [{ line: ["Add --apply to erase. This cannot be undone."] }]),
-    ...(applied && !erasedFromDisk ? [{ line: [toned("warn", REMNANTS)] }] : []),
+    ...issueBlocks("error", problem ? [problem] : []),
   ],
 });

@@ -6,6 +6,7 @@ import {
   type Issue,
   LIMITS,
   type Outcome,
+  parseIsoTime,
   RELATION_KINDS,
   RecallError,
   type RelationKind,
@@ -56,23 +57,50 @@ function standsAlone(graph: Graph, { id, policy, slot }: Cell): boolean {
   );
 }
 
-function ignoredDetails(twin: Cell, note: Note): Issue[] {
-  const differs = <Value>(sent: Value | undefined, stored: Value): boolean =>
-    sent !== undefined && sent !== stored;
+function differs<Value>(sent: Value | undefined, stored: Value): boolean {
+  return sent !== undefined && sent !== stored;
+}
 
+/** A pin or an importance that is left out is no opinion. An expiry that is left out is never. */
+function changesPolicy({ importance, policy }: Cell, note: Note): boolean {
+  const time = (text?: string): number | undefined => (text ? parseIsoTime(text) : undefined);
+
+  return (
+    differs(note.importance, importance) ||
+    differs(note.pinned || undefined, policy.pinned) ||
+    time(note.expiresAt) !== time(policy.expires_at)
+  );
+}
+
+/** The note that takes its twin's place, with all that it does not say otherwise. */
+function renewalOf(twin: Cell, note: Note): WriteInput {
+  const { supports, contradicts, concerns, depends_on } = twin.evidence;
+  const proposal = proposalOf({
+    ...note,
+    kind: twin.kind,
+    project: twin.scope.project,
+    importance: note.importance ?? twin.importance,
+    confidence: note.confidence ?? twin.confidence.value,
+    pinned: note.pinned || twin.policy.pinned,
+    tags: [...(twin.tags.topics ?? []), ...(note.tags ?? [])],
+  });
+  const evidence = { supports, contradicts, concerns, depends_on, supersedes: [twin.id] };
+  const tags = { ...twin.tags, ...proposal.tags };
+
+  return { type: "cell", proposal: { ...proposal, tags, evidence } };
+}
+
+function ignoredDetails(twin: Cell, note: Note): Issue[] {
   const ignored =
     differs(note.type, typeOf(twin.kind, twin.tags)) ||
-    differs(note.importance, twin.importance) ||
     differs(note.confidence, twin.confidence.value) ||
-    differs(note.pinned || undefined, twin.policy.pinned) ||
-    differs(note.expiresAt, twin.policy.expires_at) ||
     note.tags?.some((tag) => !twin.tags.topics?.includes(tag));
   if (!ignored) return [];
 
   return [
     {
       code: "details_ignored",
-      message: `This repeats ${twin.handle}, which keeps its own confidence, tags and policy.`,
+      message: `This repeats ${twin.handle}, which keeps its own confidence and tags.`,
       remedy: `To change those, supersede ${twin.handle}.`,
       cellId: twin.id,
     },
@@ -140,11 +168,15 @@ async function write(note: Note, links: Links, context: Context): Promise<AdmitR
         .map((twin) => twin.id),
     };
   });
-  if (repeated) return repeatOf(repeated, note);
+  if (repeated && !changesPolicy(repeated, note)) return repeatOf(repeated, note);
 
-  const cell: WriteInput = { type: "cell", proposal: { ...proposal, evidence: links } };
+  const cell: WriteInput = repeated
+    ? renewalOf(repeated, note)
+    : { type: "cell", proposal: { ...proposal, evidence: links } };
   const [outcome = fail("internal", "A write had no outcome.")] =
-    unlinked.length > 0 ? await admitInstead(cell, unlinked, context) : await context.admit([cell]);
+    unlinked.length > 0 && !repeated
+      ? await admitInstead(cell, unlinked, context)
+      : await context.admit([cell]);
   const warnings = outcome.warnings.filter(({ cellId = "" }) => !unlinked.includes(cellId));
 
   return context.read((graph) => admitResult(graph, { ...outcome, warnings }));

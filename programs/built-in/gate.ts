@@ -1,25 +1,38 @@
-import type { BundleMember, ProgramInput, ProgramResult } from "../../schemas/program.js";
+import type {
+  Bundle,
+  BundleMember,
+  CheckState,
+  ProgramInput,
+  ProgramResult,
+} from "../../schemas/program.js";
+import { checkDoubts, checkStates, judgedIn, type Requirements } from "./completeness.js";
+import { type GateStatus, newsOf, type Told } from "./news.js";
 import { bounded, nameOf, whyBroken } from "./reasons.js";
 import { type Score, scoreOf } from "./score.js";
 
-export interface GateParams {
+/** Keeps the state of a very large bundle inside the limit. */
+const MAX_CAUSES = 5000;
+
+export interface GateParams extends Requirements {
   minEff: number;
   threshold: number;
-  require: string[];
-  maxAge?: string;
-  maxAgeMs?: number;
 }
 
 export const GATE_DEFAULTS = { minEff: 0.5, threshold: 0.5 };
 
-type Status = "pass" | "fail" | "inconclusive";
-
-export interface GateOutput extends Score {
-  status: Status;
+export interface Ruling extends Score {
+  status: GateStatus;
   passed: boolean;
   reasons: string[];
   tripped: boolean;
 }
+
+interface GateState {
+  status: GateStatus;
+  told?: Told;
+}
+
+export type GateInput = ProgramInput<GateParams, GateState>;
 
 function memberFailure(member: BundleMember, minEff: number): string[] {
   const level = `effective confidence ${member.effective}`;
@@ -32,46 +45,15 @@ function memberFailure(member: BundleMember, minEff: number): string[] {
   return low ? [`${nameOf(member)} has ${level}, below minEff ${minEff}`] : [];
 }
 
-function checkDoubt(
-  check: string,
-  judged: BundleMember[],
-  params: GateParams,
-  now: number,
-): string[] {
-  const verifiedAt = judged
-    .flatMap((member) => member.supporters)
-    .filter((voice) => voice.check === check)
-    .map((voice) => voice.at)
-    .sort()
-    .at(-1);
-
-  if (verifiedAt === undefined) return [`the required check "${check}" has verified no member`];
-
-  return now - Date.parse(verifiedAt) > (params.maxAgeMs ?? Infinity)
-    ? [`the required check "${check}" last verified at ${verifiedAt}, past maxAge ${params.maxAge}`]
-    : [];
-}
-
-/** Naming a commit that was never checked must not be a way round a refutation. */
-function unansweredDoubt(member: BundleMember): string[] {
-  return member.unansweredChecks.map(
-    (check) => `the check "${check}" refutes ${nameOf(member)}, and has no verdict on this commit`,
-  );
-}
-
 function heldDoubt(member: BundleMember): string[] {
   return member.heldChallenges.map(
     (review) => `a write held for review (${review}) challenges ${nameOf(member)}`,
   );
 }
 
-export function gate({
-  bundle,
-  params,
-  state,
-  now,
-}: ProgramInput<GateParams, { status: Status }>): ProgramResult<GateOutput, { status: Status }> {
-  const judged = bundle.members.filter((member) => member.roles.some((role) => role !== "risk"));
+/** The gate's answer, given what is amiss with its checks. */
+export function rule({ bundle, params, state }: GateInput, aboutChecks: string[]): Ruling {
+  const judged = judgedIn(bundle);
   const score = scoreOf(judged, bundle.members);
 
   // Members are judged one by one, so that an average never hides a broken one.
@@ -83,27 +65,48 @@ export function gate({
 
   const doubts = [
     ...(judged.length === 0 ? ["the bundle has no member to judge"] : []),
-    ...params.require.flatMap((check) => checkDoubt(check, judged, params, now)),
-    ...judged.flatMap(unansweredDoubt),
+    ...aboutChecks,
     ...bundle.members.flatMap(heldDoubt),
   ];
 
   const status = failures.length > 0 ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
 
-  const tripped = state !== null && state.status !== status;
+  return {
+    status,
+    passed: status === "pass",
+    reasons: bounded([...failures, ...doubts]),
+    ...score,
+    tripped: state !== null && state.status !== status,
+  };
+}
+
+/** A red build is one cause however many shards fail, and each commit's is a new one. */
+function causesIn(bundle: Bundle, minEff: number): string[] {
+  const causes = judgedIn(bundle)
+    .filter((member) => member.broken || member.effective < minEff)
+    .flatMap(({ nodeId, status, checks, challengers }) => [
+      ...(status === "active" && challengers.length > 0 ? [] : [nodeId]),
+      ...challengers.filter(({ kind }) => kind !== "verdict").map(({ id }) => id),
+      ...checks
+        .filter(({ verdict }) => verdict === "refuted")
+        .map(({ check, commit = "" }) => `${check} ${commit}`),
+    ]);
+
+  return [...new Set(causes)].slice(0, MAX_CAUSES);
+}
+
+export function gate(
+  input: GateInput,
+): ProgramResult<Ruling & { checks: CheckState[] }, GateState> {
+  const { bundle, params, state, now } = input;
+  const ruling = rule(input, checkDoubts(bundle, params, now));
+  const { status, score } = ruling;
+  const { alert, told } = newsOf(state, status, causesIn(bundle, params.minEff));
 
   return {
-    output: {
-      status,
-      passed: status === "pass",
-      reasons: bounded([...failures, ...doubts]),
-      ...score,
-      tripped,
-    },
-    state: { status },
-    alert: tripped ? (status === "pass" ? "resolved" : "firing") : "none",
-    proposals: [
-      { slot: "witness", title: `the gate reports ${status}, with score ${score.score}` },
-    ],
+    output: { ...ruling, checks: checkStates(bundle, params.require) },
+    state: { status, told },
+    alert,
+    proposals: [{ slot: "witness", title: `the gate reports ${status}, with score ${score}` }],
   };
 }

@@ -1,5 +1,6 @@
 // Everything under this folder is bundled into the sandbox: pure functions, and no Node APIs.
 import type { ProgramInput, ProgramResult } from "../../schemas/program.js";
+import { FIRST_GATE, firstGate } from "./first-gate.js";
 import { gate } from "./gate.js";
 import { emitWitness, tagProjection } from "./projections.js";
 import { quorum } from "./quorum.js";
@@ -15,6 +16,7 @@ interface BuiltIn {
 export const BUILT_IN = new Map<string, BuiltIn["run"]>([
   ["score", score],
   ["gate", gate],
+  [FIRST_GATE, firstGate],
   ["watch", watch],
   ["drift", drift],
   ["quorum", quorum],

@@ -1,4 +1,5 @@
 import type { BundleMember, ProgramInput, ProgramResult } from "../../schemas/program.js";
+import { newsOf, type Told } from "./news.js";
 import { bounded, nameOf, whyBroken } from "./reasons.js";
 
 const MAX_LISTED = 1000;
@@ -26,6 +27,15 @@ interface QuorumOutput {
   tripped: boolean;
 }
 
+interface QuorumState {
+  passed: boolean;
+  told?: Told;
+}
+
+function statusOf({ passed }: QuorumState): "pass" | "fail" {
+  return passed ? "pass" : "fail";
+}
+
 function objection(member: BundleMember, { minEff, actors }: QuorumParams): string | undefined {
   if (member.actor.startsWith("program:")) return "was written by a program";
   // A writer can install a pack under any name, which would give it as many voices as it liked.
@@ -42,10 +52,7 @@ export function quorum({
   bundle,
   params,
   state,
-}: ProgramInput<QuorumParams, { passed: boolean }>): ProgramResult<
-  QuorumOutput,
-  { passed: boolean }
-> {
+}: ProgramInput<QuorumParams, QuorumState>): ProgramResult<QuorumOutput, QuorumState> {
   const { k, role, distinctActors } = params;
   const inRole = bundle.members.filter((member) => member.roles.includes(role ?? "approval"));
   const eligible = role === undefined && inRole.length === 0 ? bundle.members : inRole;
@@ -55,6 +62,8 @@ export function quorum({
   const approverCount = distinctActors ? approvers.length : approvals.length;
   const passed = approverCount >= k;
   const tripped = state !== null && state.passed !== passed;
+  const status = statusOf({ passed });
+  const { alert, told } = newsOf(state && { ...state, status: statusOf(state) }, status);
 
   const tally = `${approverCount} of ${k} approvals${distinctActors ? " by distinct actors" : ""}`;
   const objections = eligible.flatMap((member) => {
@@ -65,7 +74,7 @@ export function quorum({
 
   return {
     output: {
-      status: passed ? "pass" : "fail",
+      status,
       passed,
       reasons: passed ? [] : bounded([`it has ${tally}`, ...objections]),
       k,
@@ -77,7 +86,7 @@ export function quorum({
       current: approverCount,
       tripped,
     },
-    state: { passed },
+    state: { passed, told },
     proposals: [
       {
         slot: "witness",
@@ -85,6 +94,6 @@ export function quorum({
         body: `Approvers: ${approvers.slice(0, MAX_NAMED).join(", ") || "none"}.`,
       },
     ],
-    alert: tripped ? (passed ? "resolved" : "firing") : "none",
+    alert,
   };
 }

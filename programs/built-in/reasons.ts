@@ -1,9 +1,14 @@
-import type { BundleMember, MemberVoice } from "../../schemas/program.js";
+import type { BundleMember, CheckState, MemberVoice } from "../../schemas/program.js";
 
 const MAX_REASONS = 50;
+const SHORT_COMMIT = 10;
 
 export function nameOf(cell: Pick<MemberVoice, "handle" | "title">): string {
   return `${cell.handle} "${cell.title}"`;
+}
+
+export function onCommit({ commit }: CheckState): string {
+  return commit === undefined ? "" : ` on ${commit.slice(0, SHORT_COMMIT)}`;
 }
 
 /** Why a broken member is broken. */
@@ -11,7 +16,15 @@ export function whyBroken(member: BundleMember): string {
   if (member.status !== "active") return `is ${member.status.replace("_", " ")}`;
 
   const refutation = member.challengers.find((voice) => voice.kind === "verdict");
-  if (refutation) return `is refuted by the check "${refutation.check}" (${refutation.actor})`;
+
+  if (refutation) {
+    // A quorum's input that was recorded under the first rules has no `checks`.
+    const state = member.checks?.find(({ check }) => check === refutation.check);
+    const tests = state?.failures ? `: ${state.failures.join(", ")}` : "";
+    const by = `is refuted by the check "${refutation.check}" (${refutation.actor})`;
+
+    return `${by}${state ? onCommit(state) : ""}${tests}`;
+  }
 
   const [strongest] = member.challengers
     .filter((voice) => voice.kind === "contradicts")

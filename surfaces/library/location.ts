@@ -74,7 +74,7 @@ export function prepareStoreFolder(path: string): void {
   const ignore = join(dirname(path), ".gitignore");
 
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     if (!existsSync(ignore)) writeFileSync(ignore, "*\n");
   } catch (error) {
     fail("store_unavailable", `The store's folder cannot be made (${messageOf(error)}).`);

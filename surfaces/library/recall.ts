@@ -40,7 +40,6 @@ export interface RecallOptions<Plugins extends readonly Plugin[] = readonly Plug
   token?: string;
   /** How long a server may take over one call. Default 120,000. */
   serverTimeoutMs?: number;
-  cwd?: string;
   /** Trusted plugins, after the default ones. */
   plugins?: Plugins;
   /** False leaves out the trusted plugins that were added to the store. Their policies then refuse writes. */
@@ -128,7 +127,7 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
   if (url) {
     const { token = env.RECALL_TOKEN, serverTimeoutMs: timeoutMs, onNotice, onLog } = options;
     const access = { url, token, timeoutMs, onNotice };
-    const engine = new RemoteEngine(access, [...defaultPlugins(), ...plugins], onLog);
+    const engine = new RemoteEngine(access, [...defaultPlugins(), ...plugins], { cwd, onLog });
 
     return new Recall(engine, url.href, withIdentity(owner, options));
   }

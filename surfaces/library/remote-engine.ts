@@ -9,6 +9,7 @@ import {
   type Plugin,
   type RegisteredOperation,
   staysLocal,
+  withCheckout,
 } from "../../kernel/index.js";
 import {
   type ExtensionPoint,
@@ -30,10 +31,16 @@ export class RemoteEngine {
   readonly #access: ServerAccess;
   readonly #plugins: readonly Plugin[];
   readonly #onLog: KernelOptions["onLog"];
+  readonly #cwd: string;
   readonly #closer = new AbortController();
   readonly #running = new Set<Promise<unknown>>();
 
-  constructor(access: ServerAccess, plugins: readonly Plugin[], onLog: KernelOptions["onLog"]) {
+  constructor(
+    access: ServerAccess,
+    plugins: readonly Plugin[],
+    { cwd, onLog }: Pick<KernelOptions, "onLog"> & { cwd: string },
+  ) {
+    this.#cwd = cwd;
     this.#access = access;
     this.#plugins = plugins;
     this.#onLog = onLog;
@@ -78,7 +85,8 @@ export class RemoteEngine {
     const operation = this.operations.find((known) => known.name === name);
 
     if (!operation || !staysLocal(operation)) {
-      const result = await callServer(this.#access, name, input, caller, abandon);
+      const given = await withCheckout(operation, input, this.#context(name, caller, options));
+      const result = await callServer(this.#access, name, given, caller, abandon);
 
       // The server keeps its file's path to itself.
       return isObject(result) && "db" in result ? { ...result, db: this.#access.url.href } : result;
@@ -103,6 +111,7 @@ export class RemoteEngine {
     const context: Context = {
       caller,
       config: undefined,
+      cwd: this.#cwd,
       now: Date.now,
       newId: randomUUID,
       read: needsFile,

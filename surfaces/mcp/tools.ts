@@ -41,11 +41,16 @@ function define(operation: RegisteredOperation): OfferedTool["definition"] {
   }
 
   const argumentOf = (input: string): string => argumentName(operation, input);
+  const inputSchema = inputSchemaOf(operation.input(), argumentOf, cli?.document);
+
+  for (const supplied of (operation.fromCheckout && cli?.withoutFlag) || []) {
+    delete inputSchema.properties[supplied];
+  }
 
   return {
     name,
     description: [`${summary}.`, description].filter(Boolean).join(" "),
-    inputSchema: inputSchemaOf(operation.input(), argumentOf, cli?.document),
+    inputSchema,
     outputSchema: outputSchemaOf(operation.output()),
     annotations: { readOnlyHint: access === "read", destructiveHint: tool?.destructive ?? false },
   };

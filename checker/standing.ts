@@ -1,0 +1,119 @@
+// What the ledger says of one commit, by the same rules as a gate.
+import type { Graph } from "../kernel/index.js";
+import {
+  answers,
+  beganAfter,
+  type Conclusion,
+  conclude,
+  digestsIn,
+  inLanes,
+  type Report,
+  type ReportDetail,
+  worst,
+} from "../schemas/index.js";
+import { type Recorded, recorded } from "./ledger.js";
+import type { Standing } from "./verdict.js";
+
+const MAX_NAMED = 5;
+
+function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
+  const { report, refutations, missingShards } = conclusion;
+  const entryOf = ({ id }: Report) => all.find(({ entry }) => entry.id === id)?.entry;
+
+  const names = refutations.flatMap(({ report: refuting, failed }) => {
+    const digests = digestsIn(refuting.tests?.failed);
+
+    return entryOf(refuting)?.failures?.filter((_, at) => failed.includes(digests[at] ?? "")) ?? [];
+  });
+
+  if (names.length > 0) return `failing: ${[...new Set(names)].slice(0, MAX_NAMED).join(", ")}`;
+
+  return report.verdict === "verified" && missingShards.length > 0
+    ? `it lacks shard ${missingShards.join(", ")}`
+    : entryOf(report)?.reason;
+}
+
+/** The check as a whole, unless it is worse on some cell that its later reports left out. */
+export function standingOf(graph: Graph, check: string, commit: string): Standing {
+  const all = [...recorded(graph, { check, commit, live: true })];
+  const cells = new Set(all.flatMap(({ entry }) => entry.cells.map(({ id }) => id)));
+
+  const conclusions = [
+    conclude(inLanes(all.map(({ report }) => report))),
+    ...[...cells].map((id) =>
+      graph
+        .checks(id)
+        .find((reports) => reports.check === check)
+        ?.conclusion(commit),
+    ),
+  ].filter((conclusion) => conclusion !== undefined);
+
+  const verdict = worst(conclusions.map((each) => each.verdict));
+  const deciding = conclusions.find((each) => each.verdict === verdict);
+
+  return deciding
+    ? { check, verdict, reason: reasonOf(deciding, all), id: deciding.report.id }
+    : unchecked(check);
+}
+
+export function unchecked(check: string): Standing {
+  return { check, verdict: "unverifiable", reason: "it has not checked this commit" };
+}
+
+/** The checks that the tracked branch of these projects had before the commit was checked. */
+function awaitedChecks(graph: Graph, onCommit: Recorded[]): string[] {
+  const projects = [...new Set(onCommit.map(({ project }) => project))];
+  const reports = onCommit.map(({ report }) => report);
+  const names = graph.sql.all<{ name: string }>(
+    `SELECT DISTINCT check_name AS name FROM checker_ledger
+     WHERE project IN (SELECT value FROM json_each(?))`,
+    JSON.stringify(projects),
+  );
+
+  return names
+    .map(({ name }) => name)
+    .filter((check) => {
+      for (const each of recorded(graph, { check, live: true, oldestFirst: true })) {
+        const counts = each.entry.tracked && each.entry.commit && projects.includes(each.project);
+        if (counts) return !beganAfter(each.report, reports);
+      }
+
+      return false;
+    });
+}
+
+/** Each check with a verdict on the commit and, if asked for, each that should have one by now. */
+export function standingsAt(graph: Graph, commit: string, withAwaited: boolean): Standing[] {
+  const onCommit = [...recorded(graph, { commit, live: true })];
+  const reported = new Set(onCommit.map(({ entry }) => entry.check));
+  const awaited = withAwaited ? awaitedChecks(graph, onCommit) : [];
+
+  return [
+    ...[...reported].map((check) => standingOf(graph, check, commit)),
+    ...awaited
+      .filter((check) => !reported.has(check))
+      .map((check) => ({
+        ...unchecked(check),
+        reason: "it has not checked this commit. If it is gone, use `recall checker retire`",
+      })),
+  ];
+}
+
+/** The tests that have failed on the commit, in reports that this next one can clear. */
+export function clearableFailures(
+  graph: Graph,
+  next: Pick<ReportDetail, "part" | "shard" | "attempt"> & { check: string; commit: string },
+): string[] {
+  const { check, commit } = next;
+  const all = Array.from(recorded(graph, { check, commit, live: true }), ({ report }) => report);
+
+  const failures = all
+    .filter((report) => {
+      const { part, shard, attempt } = next;
+
+      return answers({ ...report, part, shard, attempt, arrival: Infinity }, report, all);
+    })
+    .flatMap(({ tests }) => digestsIn(tests?.failed));
+
+  return [...new Set(failures)];
+}

@@ -1,0 +1,73 @@
+import { type Context, EDGE, type Graph } from "../kernel/index.js";
+import { type Bundle, fail, type Program } from "../schemas/index.js";
+import { evaluate } from "./evaluate.js";
+import { findProgram, labelOf } from "./program.js";
+import { startOf } from "./run.js";
+import { judgesCommits } from "./spec.js";
+import { gateStatusOf } from "./state.js";
+import { veil } from "./veil.js";
+
+export interface GateQuestion {
+  program: string;
+  commit?: string;
+  standing: boolean;
+  /** The commit that the caller has checked out. */
+  checkout?: string;
+}
+
+function isCheckedByCommit(graph: Graph, { spec, hyperedgeId }: Program): boolean {
+  const members = judgesCommits(spec) ? (graph.records.get(EDGE, hyperedgeId)?.links ?? []) : [];
+
+  return members.some(({ target }) =>
+    graph.checks(target).some((reports) => reports.any({ withCommit: true })),
+  );
+}
+
+/** The commit that all of the standing verdicts are about, if there is one. */
+function standingCommit({ members }: Bundle): string | null {
+  const [only, another] = new Set(
+    members.flatMap(({ checks }) => checks.map((c) => c.commit ?? "")),
+  );
+
+  return another === undefined ? only || null : null;
+}
+
+/** Evaluates a gate as a read: no run is recorded and no state moves. */
+export async function askGate(
+  context: Context,
+  question: GateQuestion,
+): Promise<Record<string, unknown>> {
+  if (question.standing && question.commit !== undefined) {
+    fail("usage", "Ask about a commit or about what stands, not both.", { field: "standing" });
+  }
+
+  const { program, input, veiled, commit } = context.read((graph) => {
+    const found = findProgram(graph, question.program);
+    const isImplied = !question.standing && question.checkout && isCheckedByCommit(graph, found);
+    const about = question.commit ?? (isImplied ? question.checkout : undefined);
+
+    return startOf(graph, { program: found.id, commit: about }, "request");
+  });
+
+  const evaluation = await evaluate(context, program.spec, input);
+  const result = veiled ? veil(evaluation) : evaluation;
+  if ("error" in result) fail("program_failed", `${labelOf(program)} failed: ${result.error}`);
+
+  const status = gateStatusOf(result.output);
+
+  if (!status) {
+    fail("usage", `${labelOf(program)} neither passes nor fails: its output has no \`passed\`.`, {
+      remedy: "Use `recall program run` for it.",
+    });
+  }
+
+  return {
+    reasons: [],
+    ...result.output,
+    status,
+    commit: commit ?? standingCommit(input.bundle),
+    standing: commit === undefined,
+    programId: program.id,
+    name: program.name,
+  };
+}
