@@ -1,10 +1,19 @@
 import * as z from "zod";
-import { defineOperation, definePlugin, outsideActor, ROLES } from "../../kernel/index.js";
+import {
+  type Caller,
+  defineOperation,
+  definePlugin,
+  may,
+  outsideActor,
+  ROLES,
+  type Role,
+} from "../../kernel/index.js";
 import {
   actorNameSchema,
   type Block,
   closedObject,
   fail,
+  labelSchema,
   PLUGIN_API_VERSION,
   parseTime,
   projectSchema,
@@ -28,17 +37,42 @@ export { newSecret, type Token } from "./tokens.js";
 
 function table(tokens: Token[]): Block {
   return {
-    columns: ["token", "actor", "role", "projects", "status", "expires"],
-    rows: tokens.map(({ id, actor, role, projects, status, expiresAt }) => [
+    columns: ["token", "actor", "role", "projects", "checks", "status", "expires"],
+    rows: tokens.map(({ id, actor, role, projects, checks, status, expiresAt }) => [
       shortId(id),
       actor,
       role,
       projects?.join(", ") ?? toned("muted", "all"),
+      checks?.join(", "),
       toned(status === "active" ? "good" : "muted", status),
       expiresAt,
     ]),
     empty: "No tokens. Make one with `recall token create`.",
   };
+}
+
+function demandFitChecks(role: Role, checks: string[] | undefined, maker: Caller): void {
+  const postsVerdicts = may({ role }, "verdict");
+
+  if (checks && !postsVerdicts) {
+    fail("invalid_input", `check: the ${role} role posts no verdicts`, {
+      field: "check",
+      remedy: "Leave it out, or give --role checker.",
+    });
+  }
+
+  const own = maker.checks;
+
+  if (own && postsVerdicts && !checks?.every((check) => own.includes(check))) {
+    fail("forbidden", `This caller is limited to the checks ${own.join(", ")}.`, {
+      field: "check",
+      remedy: "Name only those with --check.",
+    });
+  }
+}
+
+function listed(names: string[] | undefined): string | null {
+  return names ? JSON.stringify([...new Set(names)]) : null;
 }
 
 const create = defineOperation({
@@ -51,10 +85,11 @@ const create = defineOperation({
       actor: actorNameSchema.describe("The name that its writes are recorded under"),
       role: z.enum(ROLES).describe("What it may do"),
       project: z.array(projectSchema).min(1).optional().describe("Limit it to this project"),
+      check: z.array(labelSchema(200)).min(1).optional().describe("Let it post only this check"),
       expires: z.string().optional().describe("When it ends, such as 90d or 2027-01-31"),
     }),
   output: () => tokenSchema().extend({ token: z.string() }),
-  async run({ actor, role, project, expires }, context) {
+  async run({ actor, role, project, check, expires }, context) {
     const now = context.now();
     const when = { now, direction: "future", edge: "end", field: "expires" } as const;
     const expiresAt = expires === undefined ? null : await parseTime(expires, when);
@@ -68,13 +103,15 @@ const create = defineOperation({
         remedy: "Leave it out.",
       });
     }
+    demandFitChecks(role, check, context.caller);
 
     const token = newSecret();
     const row: TokenRow = {
       id: context.newId(),
       actor: outsideActor(actor),
       role,
-      projects: project ? JSON.stringify([...new Set(project)]) : null,
+      projects: listed(project),
+      checks: listed(check),
       created_by: context.caller.actor,
       created_at: now,
       expires_at: expiresAt,
@@ -89,6 +126,7 @@ const create = defineOperation({
     ownFlags: ["role", "project"],
     examples: [
       "token create ci --role checker --project github.com/acme/api --expires 90d",
+      "token create lint-job --role checker --check lint",
       "token create wall --role reader",
     ],
   },

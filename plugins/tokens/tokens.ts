@@ -18,6 +18,7 @@ export const MIGRATIONS = [
     revoked_at INTEGER
   ) STRICT;
   `,
+  "ALTER TABLE tokens ADD COLUMN checks TEXT",
 ];
 
 export interface TokenRow {
@@ -26,6 +27,8 @@ export interface TokenRow {
   role: Role;
   /** JSON, or null for every project. */
   projects: string | null;
+  /** JSON, or null where it names no checks. */
+  checks: string | null;
   created_by: string;
   created_at: number;
   expires_at: number | null;
@@ -38,6 +41,7 @@ export function tokenSchema() {
     actor: z.string(),
     role: z.enum(ROLES),
     projects: z.array(z.string()).optional(),
+    checks: z.array(z.string()).optional(),
     status: z.enum(["active", "expired", "revoked"]),
     createdBy: z.string(),
     createdAt: z.string(),
@@ -64,6 +68,7 @@ export function toToken(row: TokenRow, now: number): Token {
     actor: row.actor,
     role: row.role,
     projects: row.projects === null ? undefined : JSON.parse(row.projects),
+    checks: row.checks === null ? undefined : JSON.parse(row.checks),
     status: row.revoked_at !== null ? "revoked" : expired ? "expired" : "active",
     createdBy: row.created_by,
     createdAt: toIso(row.created_at),
@@ -73,8 +78,8 @@ export function toToken(row: TokenRow, now: number): Token {
 
 export function saveToken(sql: Sql, row: TokenRow, secret: string): void {
   sql.run(
-    `INSERT INTO tokens VALUES
-       (:id, :digest, :actor, :role, :projects, :created_by, :created_at, :expires_at, :revoked_at)`,
+    `INSERT INTO tokens VALUES (:id, :digest, :actor, :role, :projects, :created_by, :created_at,
+       :expires_at, :revoked_at, :checks)`,
     { ...row, digest: digestOf(secret) },
   );
 }

@@ -156,13 +156,14 @@ export function createApp(options: AppOptions): Hono<Environment> {
 
   app.get("/session", async (c) => {
     const { caller } = await admit(c);
-    const { actor, role, projects } = caller;
+    const { actor, role, projects, checks } = caller;
     const allowed = operations.filter((operation) => !barOf(operation, caller));
 
     return json({
       actor,
       role,
       projects,
+      checks,
       version: VERSION,
       operations: allowed.map(({ name }) => name),
     });

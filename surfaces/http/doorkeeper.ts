@@ -14,7 +14,7 @@ import { RateLimit } from "./rate-limit.js";
 
 const FAILURES_PER_SECOND = 20;
 
-export type Holder = Pick<Token, "id" | "actor" | "role" | "projects" | "status">;
+export type Holder = Pick<Token, "id" | "actor" | "role" | "projects" | "checks" | "status">;
 
 export class TooManyRequests extends RecallError {
   readonly waitSeconds: number;
@@ -91,12 +91,14 @@ export class Doorkeeper {
     const wait = this.#requests.take(holder.id);
     if (wait > 0) throw new TooManyRequests("This token has sent too many requests.", wait);
 
-    const { actor, role, projects } = holder;
+    const { id, actor, role, projects, checks } = holder;
     const named = request.query("project");
     const caller: Caller = {
       actor,
       ...narrowed({ role }, permissionsOf(request)),
       projects,
+      checks,
+      tokenId: id,
       project:
         named === undefined
           ? defaultProject(request, holder)
