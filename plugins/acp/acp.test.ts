@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import Database from "better-sqlite3";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { testCli } from "../../testing/cli.js";
 import { fakeCredentials } from "../../testing/credentials.js";
+import { startServer } from "../../testing/server.js";
 import { bytesOnDisk, HOUR, openTestStore } from "../../testing/store.js";
 
 const WRITER = { actor: "bo", role: "writer" };
@@ -113,4 +114,74 @@ test("a purge erases the cell's text from payloads and results", async () => {
   expect(packet.result.text).toContain("Quillfeather");
   await s.call("purge", { refs: [written.result.node.id], apply: true });
   expect(bytesOnDisk(s.db)).not.toMatch(/quillfeather/i);
+});
+
+describe("a request whose token has ended does not run", () => {
+  async function team() {
+    const { s, process } = await mailbox();
+    const token = (actor, more) => s.call("token.create", { actor, role: "writer", ...more });
+    const send = ({ id, actor, role }, text) =>
+      s.recall.asCaller({ actor, role, tokenId: id, remote: true }).call("acp.send", {
+        request: { toAgent: "cy", action: "remember", payload: { text } },
+      });
+    const outcomes = async () =>
+      (await process()).map(({ status, error }) => error?.message ?? status);
+
+    return { s, token, send, outcomes };
+  }
+
+  test("be it revoked or expired, while the same actor's other token goes on", async () => {
+    const { s, token, send, outcomes } = await team();
+    const [leaked, brief, good] = [
+      await token("bo"),
+      await token("bo", { expires: "1h" }),
+      await token("bo"),
+    ];
+
+    await send(leaked, "The cache is cold");
+    await send(brief, "The queue is deep");
+    await send(good, "Builds take nine minutes");
+    await s.call("token.revoke", { id: leaked.id });
+    s.clock.now += 2 * HOUR;
+
+    expect(await outcomes()).toEqual([
+      "The sender's token is revoked.",
+      "The sender's token is expired.",
+      "completed",
+    ]);
+    expect((await s.call("changes", { after: 0 })).changes).toHaveLength(1);
+  });
+
+  test("nor one from 0.1.0, which names no token, if any that could have sent it has", async () => {
+    const { s, token, send, outcomes } = await team();
+    await s.call("token.revoke", { id: (await token("di")).id });
+    s.clock.now += HOUR;
+
+    const [leaked, reader] = [await token("bo"), await token("di", { role: "reader" })];
+    await token("bo");
+    await send(leaked, "The cache is cold");
+    await send(await token("di"), "The queue is deep");
+    await send(await token("guest"), "Builds take nine minutes");
+
+    new Database(s.db)
+      .exec("UPDATE acp_requests SET sender = json_remove(sender, '$.tokenId')")
+      .exec("DELETE FROM tokens WHERE actor = 'guest'")
+      .close();
+    for (const { id } of [leaked, reader]) await s.call("token.revoke", { id });
+
+    expect(await outcomes()).toEqual([
+      "The sender's token is revoked.",
+      "completed",
+      "The sender's token is not one that the store keeps.",
+    ]);
+  });
+
+  test("and the pass of `recall ui`, which ends with its process, queues none", async () => {
+    const s = await startServer({ guest: true });
+    const pass = s.server.links.lasting.split("#token=")[1];
+    const request = { toAgent: "cy", action: "status" };
+
+    expect((await s.post(pass, "acp.send", { request })).status).toBe(401);
+    expect((await s.call("acp.list")).requests).toEqual([]);
+  });
 });

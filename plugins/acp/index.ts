@@ -12,7 +12,7 @@ export const acpPlugin = definePlugin({
   version: VERSION,
   apiVersion: PLUGIN_API_VERSION,
   description: "A mailbox in which agents ask each other to run operations",
-  requires: ["firewall", "maintenance"],
+  requires: ["firewall", "maintenance", "tokens"],
   migrations: MIGRATIONS,
   operations,
   contributions: [

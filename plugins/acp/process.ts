@@ -9,6 +9,7 @@ import {
 } from "../../schemas/index.js";
 import { loadRedactor } from "../firewall/index.js";
 import type { Step } from "../maintenance/index.js";
+import { demandLiveToken } from "../tokens/index.js";
 import {
   type Filter,
   findRow,
@@ -64,6 +65,8 @@ async function run(
 ): Promise<{ result?: unknown; error?: Issue }> {
   try {
     const sender: Caller = JSON.parse(row.sender);
+    context.read(({ sql, now }) => demandLiveToken(sql, sender, row.created_at, now));
+
     const operation = operationFor(row.action, sender, context);
     const result = await context.call(row.action, JSON.parse(row.payload ?? "{}"), { as: sender });
     // A read's no, such as a closed gate, is an answer.

@@ -21,6 +21,7 @@ import {
   uuidSchema,
   withoutNulls,
 } from "../../schemas/index.js";
+import { demandLiveToken } from "../tokens/index.js";
 import { type Request, type RequestRow, toRequest } from "./mailbox.js";
 
 const sentSchema = closedObject({
@@ -101,6 +102,9 @@ export async function send(request: unknown, context: Context): Promise<Request>
   };
 
   return context.transaction(({ sql }) => {
+    // What could never run is refused now, such as a request by the pass of `recall ui`.
+    demandLiveToken(sql, sender, row.created_at, context.now());
+
     const earlier = sql.get<RequestRow>("SELECT * FROM acp_requests WHERE id = ?", row.id);
     const fields = ["channel", "from_agent", "to_agent", "action", "payload"] as const;
 

@@ -33,6 +33,7 @@ import {
   toToken,
 } from "./tokens.js";
 
+export { demandLiveToken } from "./standing.js";
 export { newSecret, type Token } from "./tokens.js";
 
 function table(tokens: Token[]): Block {
@@ -157,7 +158,8 @@ const list = defineOperation({
 const revoke = defineOperation({
   name: "token.revoke",
   summary: "End a token at once",
-  description: "What it wrote stands. `recall rollback apply --by` cancels that.",
+  description:
+    "What it queued in the mailbox does not run. What it wrote stands: `recall rollback apply --by` cancels that.",
   access: "write",
   permission: "admin",
   input: () => closedObject({ id: z.string().trim().describe("Its id, or the token itself") }),

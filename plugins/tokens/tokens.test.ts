@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { defineOperation, definePlugin } from "../../kernel/index.js";
@@ -78,4 +80,33 @@ test("a token that is limited to checks makes no wider one, by the mailbox eithe
     request: { toAgent: "cy", action: "token.create", payload },
   });
   expect((await s.call("acp.process")).requests).toMatchObject([{ error: { code: "forbidden" } }]);
+});
+
+const NOTE = { text: "The cache is cold" };
+
+test.each([
+  ["/v1/remember", NOTE],
+  [
+    "/mcp",
+    { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "remember", arguments: NOTE } },
+  ],
+])("a body for %s that is held back until after a revocation does nothing", async (path, body) => {
+  const s = await startServer();
+  const token = await s.token("bo");
+  const slow = request(s.url + path, {
+    method: "POST",
+    headers: {
+      ...s.bearer(token),
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+      expect: "100-continue",
+    },
+  });
+
+  await once(slow, "continue");
+  await s.call("token.revoke", { id: token });
+  const [response] = await once(slow.end(JSON.stringify(body)), "response");
+
+  expect(response.resume().statusCode).toBe(401);
+  expect((await s.call("changes", { after: 0 })).changes).toEqual([]);
 });

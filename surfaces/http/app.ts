@@ -76,6 +76,14 @@ export function createApp(options: AppOptions): Hono<Environment> {
   const admit = ({ req, env }: Exchange<Environment>) =>
     doorkeeper.admit(req, env.incoming.socket.remoteAddress ?? "");
 
+  // A client decides when its body ends, and could hold it back until after a revocation.
+  const bodyOf = async ({ req, env }: Exchange<Environment>): Promise<unknown> => {
+    const body = await readJson(env.incoming);
+    await doorkeeper.readmit(req);
+
+    return body;
+  };
+
   app.use(async (c, next) => {
     c.env.outgoing
       .setHeader("cache-control", "no-store")
@@ -99,7 +107,7 @@ export function createApp(options: AppOptions): Hono<Environment> {
     const bar = barOf(operation, caller);
     if (bar) fail("forbidden", `\`${operation.name}\` ${bar}.`);
 
-    const input = await readJson(c.env.incoming);
+    const input = await bodyOf(c);
     const { result, notices } = await call(operation.name, input, caller, c.req.raw.signal);
 
     return json(result, operation.failure?.(result) ? REFUSED : 200, noticeHeader(notices));
@@ -110,7 +118,7 @@ export function createApp(options: AppOptions): Hono<Environment> {
 
     return (await import("./mcp.js")).answerMcp({
       request: c.req.raw,
-      body: await readJson(c.env.incoming),
+      body: await bodyOf(c),
       tools: c.req.query("tools")?.split(",").filter(Boolean) ?? [],
       caller,
       operations,
@@ -137,11 +145,6 @@ export function createApp(options: AppOptions): Hono<Environment> {
     const { position } = await listener.call("changes", { after, limit: 1 });
     changes.demandRoom(holder.id);
 
-    const check = async (): Promise<void> => {
-      const status = (await doorkeeper.holderOf(c.req))?.status ?? "revoked";
-      if (status !== "active") fail("unauthorized", `The token is ${status}.`);
-    };
-
     c.header("x-accel-buffering", "no");
 
     return streamSSE(c, (stream) =>
@@ -149,7 +152,7 @@ export function createApp(options: AppOptions): Hono<Environment> {
         recall: listener,
         tokenId: holder.id,
         after: after ?? position,
-        check,
+        check: () => doorkeeper.readmit(c.req),
       }),
     );
   });

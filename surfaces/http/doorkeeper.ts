@@ -63,7 +63,7 @@ export class Doorkeeper {
   }
 
   /** Asked of the store each time, so that a revocation by any process holds at once. */
-  async holderOf(request: HonoRequest): Promise<Holder | undefined> {
+  async #holderOf(request: HonoRequest): Promise<Holder | undefined> {
     const token = secretOf(request);
     if (token === undefined) return undefined;
 
@@ -72,8 +72,14 @@ export class Doorkeeper {
     );
   }
 
+  /** For a request that has lasted since it was admitted: a stream, or a slow body. */
+  async readmit(request: HonoRequest): Promise<void> {
+    const status = (await this.#holderOf(request))?.status ?? "revoked";
+    if (status !== "active") fail("unauthorized", `The token is ${status}.`);
+  }
+
   async admit(request: HonoRequest, address: string): Promise<{ holder: Holder; caller: Caller }> {
-    const holder = await this.holderOf(request);
+    const holder = await this.#holderOf(request);
 
     // Only failures count against an address, since behind a proxy everybody shares one.
     if (holder?.status !== "active") {
