@@ -20,6 +20,7 @@ await inScratchFolder(async (folder) => {
     sides.push({ recall: await openRecall({ db }), times: [] });
   }
 
+  await sides[0].recall.call("sandbox.allow");
   await sides[0].recall.call("plugin.add", { source: POLICY });
 
   for (let n = 0; n < WARM_UP + WRITES; n += 1) {

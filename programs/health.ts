@@ -1,10 +1,8 @@
-import { type HealthCheck, RecallError } from "../schemas/index.js";
+import { ERRORS, type HealthCheck, RecallError } from "../schemas/index.js";
+import { ADVISORY, type Given, isPatched } from "./sandbox/consent.js";
 import type { Sandbox } from "./sandbox/sandbox.js";
 
-/** GHSA-864f-rcv7-6rh4 is fixed from 6.2, and 6 does not build on Node 20. */
-const FIRST_PATCHED_MAJOR = 6;
-
-export async function checkSandbox(sandbox: Sandbox): Promise<HealthCheck> {
+export async function checkSandbox(sandbox: Sandbox, consent?: Given): Promise<HealthCheck> {
   const name = "sandbox";
 
   try {
@@ -15,16 +13,23 @@ export async function checkSandbox(sandbox: Sandbox): Promise<HealthCheck> {
       return { name, status: "fail", detail: `A test program gave ${JSON.stringify(answer)}.` };
     }
 
-    if (Number.parseInt(engine, 10) >= FIRST_PATCHED_MAJOR) {
-      return { name, status: "ok", detail: `isolated-vm ${engine}` };
-    }
+    if (isPatched(engine)) return { name, status: "ok", detail: `isolated-vm ${engine}` };
 
-    return {
-      name,
-      status: "warn",
-      detail: `isolated-vm ${engine} runs, but lacks the fix for GHSA-864f-rcv7-6rh4.`,
-      remedy: "Built-in programs are safe. For code that you do not trust, use Node 22 or later.",
-    };
+    const flaw = `isolated-vm ${engine} lacks the fix for ${ADVISORY}`;
+
+    return consent
+      ? {
+          name,
+          status: "warn",
+          detail: `${flaw}. ${consent.by} allowed plugins and custom programs on it at ${consent.at}.`,
+          remedy: "Use Node 22 or later, or withdraw that with `recall sandbox deny`.",
+        }
+      : {
+          name,
+          status: "warn",
+          detail: `${flaw}, so only built-in programs run.`,
+          remedy: ERRORS.consent_needed.remedy,
+        };
   } catch (error) {
     const { message, remedy } = RecallError.from(error);
 

@@ -15,6 +15,9 @@ import {
 import { programMetrics, statusCounts, statusWarnings } from "./monitoring.js";
 import { operations as programOperations } from "./operations.js";
 import { PLUGIN } from "./program.js";
+import { Consent } from "./sandbox/consent.js";
+import { guarded } from "./sandbox/guarded.js";
+import { consentOperations } from "./sandbox/operations.js";
 import type { Sandbox } from "./sandbox/sandbox.js";
 import { schedulerOperations } from "./scheduler-operations.js";
 import { MIGRATIONS } from "./tables.js";
@@ -22,7 +25,10 @@ import { MIGRATIONS } from "./tables.js";
 const operations = [...programOperations, ...schedulerOperations] as const;
 
 /** Each instance owns one sandbox process, started on first use. */
-export function programsPlugin(): Plugin<typeof operations> {
+export function programsPlugin(): Plugin<
+  [...typeof operations, ...ReturnType<typeof consentOperations>]
+> {
+  const consent = new Consent();
   let started: Promise<Sandbox> | undefined;
 
   const sandbox = (): Promise<Sandbox> => {
@@ -37,9 +43,9 @@ export function programsPlugin(): Plugin<typeof operations> {
     apiVersion: PLUGIN_API_VERSION,
     description: "Sandboxed programs that stand on bundles of claims",
     migrations: MIGRATIONS,
-    operations,
+    operations: [...operations, ...consentOperations(consent)],
     contributions: [
-      contribute(SANDBOX, sandbox),
+      contribute(SANDBOX, async (context) => guarded(await sandbox(), consent, context)),
       contribute(PROGRAMS, async (context) =>
         (await import("./standing.js")).programsService(context),
       ),
@@ -59,8 +65,8 @@ export function programsPlugin(): Plugin<typeof operations> {
       contribute(ARCHIVED_TABLES, async (context) =>
         (await import("./archived.js")).archivedTables(context),
       ),
-      contribute(HEALTH_CHECKS, async () => [
-        await (await import("./health.js")).checkSandbox(await sandbox()),
+      contribute(HEALTH_CHECKS, async (context) => [
+        await (await import("./health.js")).checkSandbox(await sandbox(), consent.given(context)),
       ]),
     ],
     writePath: async () => (await import("./write-path.js")).writePath,

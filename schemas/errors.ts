@@ -84,6 +84,10 @@ export const ERRORS = {
     retryable: true,
   },
   internal: { exit: 2, remedy: "This is a bug in Recall or a plugin. Please report it." },
+  consent_needed: {
+    exit: 2,
+    remedy: "Use Node 22 or later, or consent with `recall sandbox allow` on the store's machine.",
+  },
 } as const satisfies Record<string, CatalogueEntry>;
 
 export type ErrorCode = keyof typeof ERRORS;

@@ -67,6 +67,7 @@ function tryAsPluginAuthor(recall, name, ...flags) {
   run(recall, ["plugin", "new", name, ...flags]);
   run("npm", ["install"], folder);
   run("npm", ["test"], folder);
+  run(recall, ["sandbox", "allow", ...db]);
   run(recall, ["plugin", "add", folder, ...flags, ...db]);
 
   const { status, stdout } = spawnSync(recall, ["remember", "TODO: later", ...db], {

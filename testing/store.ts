@@ -49,7 +49,7 @@ const probe = definePlugin({
  * A real store in a temporary folder, with a clock that the test moves, and shorthands for the
  * usual writes. `call` also checks each result against the operation's declared output.
  */
-export async function openTestStore(options = {}) {
+export async function openTestStore({ consent = true, ...options } = {}) {
   const folder = temporaryFolder();
   const db = options.db ?? join(folder, "store.sqlite3");
   const clock = { now: START };
@@ -64,6 +64,9 @@ export async function openTestStore(options = {}) {
     plugins: [...(options.plugins ?? []), probe],
   });
   onTestFinished(() => recall.close());
+
+  // So that custom programs and sandboxed plugins run on Node 20 too.
+  if (consent) await recall.as({ role: "admin" }).call("sandbox.allow");
 
   const outputs = new Map();
   let written = 0;

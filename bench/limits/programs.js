@@ -7,6 +7,7 @@ async function addBundle(place) {
   const [nodeId] = await cellIds(place, 1);
   const edge = { kind: "bundle", name: "release", title: "Release", members: [{ nodeId }] };
 
+  await place.call("sandbox.allow");
   await place.call("hyperedge.add", { edge });
 }
 
@@ -81,6 +82,7 @@ export const PROGRAMS = [
     figure: 256 * KIB,
     says: /256 KiB/,
     cheap: true,
+    prepare: (place) => place.call("sandbox.allow"),
     attempt(place, size) {
       const manifest = { name: "large", version: "1.0.0", apiVersion: 1, tier: "sandboxed" };
       const source = sized(

@@ -6,11 +6,13 @@ import {
   type ProgramOperation,
   parse,
   proposalSchema,
+  type RecallError,
   SANDBOX,
   tagsSchema,
   type Write,
 } from "../../schemas/index.js";
 import { hookInput } from "./grants.js";
+import { refusalIn } from "./inspect.js";
 import { type Installation, type Listing, listings, readInstallation } from "./registry.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
@@ -57,10 +59,25 @@ export function standingOf(
     : { problem: "it is not loaded: it is broken, or was added after this process started" };
 }
 
+/** The hooks for one batch. */
 function sandboxedHooks(installation: Installation): Hook[] {
   const { code, manifest, settings } = installation;
+  let refusal: RecallError | undefined;
 
-  return Object.entries(code?.hooks ?? {}).map(([name, { phase, types }]): Hook => {
+  // A mutator cannot refuse a write, so this speaks for every hook that the sandbox would not run.
+  const unjudged: Hook = {
+    name: "sandbox",
+    phase: "validate",
+    run: () =>
+      refusal && {
+        decision: settings.onFailure === "open" ? "warn" : "deny",
+        code: refusal.code,
+        message: `The plugin ${manifest.name} cannot judge the write: ${refusal.message}`,
+        remedy: refusal.remedy,
+      },
+  };
+
+  const hooks = Object.entries(code?.hooks ?? {}).map(([name, { phase, types }]): Hook => {
     const call = async (write: Write, context: HookContext): Promise<unknown> => {
       const [sandbox] = await context.extensions(SANDBOX);
       if (!sandbox || !code) throw new Error("there is no sandbox");
@@ -75,6 +92,9 @@ function sandboxedHooks(installation: Installation): Hook[] {
         now: context.now(),
         timeoutMs: settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       });
+
+      refusal ??= refusalIn(answer);
+      if (refusal) return null;
       if ("error" in answer) throw new Error(answer.error);
 
       return JSON.parse(answer.json);
@@ -105,6 +125,8 @@ function sandboxedHooks(installation: Installation): Hook[] {
       },
     };
   });
+
+  return hooks.length > 0 ? [...hooks, unjudged] : [];
 }
 
 /** A plugin that should be judging writes, and cannot, fails as its hooks would. */

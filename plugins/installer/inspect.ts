@@ -13,7 +13,9 @@ import {
   type PluginPermission,
   parse,
   pluginManifestSchema,
+  RecallError,
   SANDBOX,
+  type SandboxResult,
 } from "../../schemas/index.js";
 import { contentsSchema, type Installation } from "./registry.js";
 
@@ -23,6 +25,11 @@ export function refuse(
   remedy = "Mend the plugin, and add it again.",
 ): never {
   return fail("invalid_input", `The plugin ${name} ${cause}.`, { remedy });
+}
+
+/** Why the sandbox would not run the code at all, which is no fault of the plugin's. */
+export function refusalIn(answer: SandboxResult): RecallError | undefined {
+  return "refusal" in answer && answer.refusal instanceof RecallError ? answer.refusal : undefined;
 }
 
 function readText(path: string): string {
@@ -99,6 +106,9 @@ export async function readCode(
     input: "[]",
     now: context.now(),
   });
+
+  const refusal = refusalIn(answer);
+  if (refusal) throw refusal;
   if ("error" in answer)
     refuse(name, `does not load in the sandbox: ${answer.error.replace(/\.$/, "")}`);
 

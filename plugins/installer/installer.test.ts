@@ -372,6 +372,7 @@ test.each([[[]], [["--trusted"]]])(
       stdout: "",
     });
     expect(await node("--test", "dist/index.test.js")).toMatchObject({ code: 0 });
+    await recall(["sandbox", "allow"]);
     await recall(["plugin", "add", "team-policy", ...flags]);
 
     expect(await recall(["remember", "TODO: later"])).toMatchObject({

@@ -7,10 +7,11 @@ import {
   messageOf,
   PLUGIN_PERMISSIONS,
   RecallError,
+  SANDBOX,
   schemaProblem,
 } from "../../schemas/index.js";
 import { standingOf } from "./hosting.js";
-import { readCode, readManifest, refuse } from "./inspect.js";
+import { readCode, readManifest, refusalIn, refuse } from "./inspect.js";
 import {
   type Installation,
   type Listing,
@@ -243,16 +244,32 @@ export function listPlugins(context: Context): PluginReport[] {
   return [...added, ...builtIn];
 }
 
-export function checkPlugins(context: Context): HealthCheck[] {
-  return allListings(context)
-    .filter((listing) => listing.enabled)
-    .map((listing) => {
-      const standing = standingOf(context, listing);
-      const name = `plugin ${listing.name}`;
-      const remedy = `Add it again, or run \`recall plugin disable ${listing.name}\`.`;
+async function sandboxRefusal(context: Context): Promise<RecallError | undefined> {
+  const [sandbox] = await context.extensions(SANDBOX);
+  const probe = { code: { source: "() => null" }, input: "[]", now: 0 };
 
-      return "problem" in standing
-        ? { name, status: "fail", detail: standing.problem, remedy }
-        : { name, status: "ok", detail: `${standing.manifest.version}, ${standing.manifest.tier}` };
-    });
+  return sandbox?.run(probe).then(refusalIn, RecallError.from);
+}
+
+async function checkPlugin(context: Context, listing: Listing): Promise<HealthCheck> {
+  const standing = standingOf(context, listing);
+  const name = `plugin ${listing.name}`;
+
+  if ("problem" in standing) {
+    const remedy = `Add it again, or run \`recall plugin disable ${listing.name}\`.`;
+
+    return { name, status: "fail", detail: standing.problem, remedy };
+  }
+
+  const refusal = standing.code && (await sandboxRefusal(context));
+
+  return refusal
+    ? { name, status: "fail", detail: refusal.message, remedy: refusal.remedy }
+    : { name, status: "ok", detail: `${standing.manifest.version}, ${standing.manifest.tier}` };
+}
+
+export function checkPlugins(context: Context): Promise<HealthCheck[]> {
+  const enabled = allListings(context).filter((listing) => listing.enabled);
+
+  return Promise.all(enabled.map((listing) => checkPlugin(context, listing)));
 }

@@ -23,8 +23,11 @@ export async function testPlugin(
 
   try {
     const operator = await openRecall({ db });
+
+    // The code under test is its author's own, and the consent ends with the store.
     await operator
-      .call("plugin.add", { source, config, trusted: true })
+      .call("sandbox.allow", {})
+      .then(() => operator.call("plugin.add", { source, config, trusted: true }))
       .finally(() => operator.close());
 
     // A trusted plugin is loaded when a store is opened.
