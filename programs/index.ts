@@ -10,12 +10,13 @@ import {
   SCHEDULER,
   STATUS_COUNTS,
   STATUS_WARNINGS,
+  STORE_FOLDERS,
   VERSION,
 } from "../schemas/index.js";
 import { programMetrics, statusCounts, statusWarnings } from "./monitoring.js";
 import { operations as programOperations } from "./operations.js";
 import { PLUGIN } from "./program.js";
-import { Consent } from "./sandbox/consent.js";
+import { CONSENT_FOLDER, Consent } from "./sandbox/consent.js";
 import { guarded } from "./sandbox/guarded.js";
 import { consentOperations } from "./sandbox/operations.js";
 import type { Sandbox } from "./sandbox/sandbox.js";
@@ -46,6 +47,7 @@ export function programsPlugin(): Plugin<
     operations: [...operations, ...consentOperations(consent)],
     contributions: [
       contribute(SANDBOX, async (context) => guarded(await sandbox(), consent, context)),
+      contribute(STORE_FOLDERS, () => ({ name: CONSENT_FOLDER })),
       contribute(PROGRAMS, async (context) =>
         (await import("./standing.js")).programsService(context),
       ),

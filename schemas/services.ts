@@ -114,3 +114,13 @@ export interface PacketSection {
 }
 
 export const PACKET_SECTIONS = defineExtensionPoint<PacketSection>("packet-sections");
+
+/** A folder of private `.json` files beside the store, at `STORE-NAME/`. A backup carries it. */
+export interface StoreFolder {
+  /** In kebab case. */
+  name: string;
+  /** A file's value, where something other than `readPrivateFile` decides whether it is good. */
+  read?(path: string): unknown;
+}
+
+export const STORE_FOLDERS = defineExtensionPoint<StoreFolder>("store-folders");

@@ -1,5 +1,5 @@
 import { contribute, definePlugin } from "../kernel/index.js";
-import { PLUGIN_API_VERSION, SOLVERS, VERSION } from "../schemas/index.js";
+import { PLUGIN_API_VERSION, SOLVERS, STORE_FOLDERS, VERSION } from "../schemas/index.js";
 import { add, list, remove, run, show } from "./operations.js";
 
 export const solverPlugin = definePlugin({
@@ -9,5 +9,10 @@ export const solverPlugin = definePlugin({
   description: "Computed results as evidence, each checked by an independent verifier",
   requires: ["firewall"],
   operations: [list, show, run, add, remove],
-  contributions: [contribute(SOLVERS, async () => (await import("./threads.js")).builtInSolvers())],
+  contributions: [
+    contribute(SOLVERS, async () => (await import("./threads.js")).builtInSolvers()),
+    contribute(STORE_FOLDERS, async () => ({
+      name: (await import("./external/registry.js")).FOLDER,
+    })),
+  ],
 });

@@ -4,15 +4,17 @@ import * as z from "zod";
 import { IN_MEMORY, readPrivateFile, writePrivateFile } from "../../kernel/index.js";
 import { fail } from "../../schemas/index.js";
 
-// A channel's URL and key live in a file of their own beside the store, so that no copy, export
-// or query of the store can hold them.
+// A channel's URL and key live in a file of their own beside the store, so that no export or
+// query of the store can hold them.
+
+export const FOLDER = "channels";
 
 const endpointSchema = z.object({ url: z.string(), secret: z.string().optional() });
 
 export type Endpoint = z.infer<typeof endpointSchema>;
 
 function pathOf(store: string, channel: string): string {
-  return join(`${store}-channels`, `${channel}.json`);
+  return join(`${store}-${FOLDER}`, `${channel}.json`);
 }
 
 export function saveEndpoint(store: string, channel: string, endpoint: Endpoint): void {

@@ -7,6 +7,7 @@ import {
   PLUGIN_API_VERSION,
   STATUS_COUNTS,
   STATUS_WARNINGS,
+  STORE_FOLDERS,
   VERSION,
 } from "../../schemas/index.js";
 import { add, list, remove } from "./channels.js";
@@ -43,6 +44,7 @@ export const alertsPlugin = definePlugin({
       signed: true,
       send: (await import("./webhook.js")).sendWebhook,
     })),
+    contribute(STORE_FOLDERS, async () => ({ name: (await import("./endpoints.js")).FOLDER })),
     contribute(STATUS_COUNTS, (context) => context.read(statusCounts)),
     contribute(STATUS_WARNINGS, (context) => context.read(statusWarnings)),
     contribute(METRICS, (context) => context.read(alertMetrics)),

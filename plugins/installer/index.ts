@@ -3,11 +3,12 @@ import {
   HEALTH_CHECKS,
   PLUGIN_API_VERSION,
   PROGRAM_OPERATIONS,
+  STORE_FOLDERS,
   VERSION,
 } from "../../schemas/index.js";
 import type { TryOut } from "./manage.js";
 import { operationsWith } from "./operations.js";
-import { MIGRATIONS } from "./registry.js";
+import { FOLDER, MIGRATIONS } from "./registry.js";
 
 export { loadTrusted } from "./trusted.js";
 
@@ -23,6 +24,7 @@ export function installerPlugin(tryOut: TryOut): Plugin<ReturnType<typeof operat
     migrations: MIGRATIONS,
     operations: operationsWith(tryOut),
     contributions: [
+      contribute(STORE_FOLDERS, () => ({ name: FOLDER })),
       contribute(PROGRAM_OPERATIONS, async (context) =>
         (await hosting()).hostedOperations(context),
       ),

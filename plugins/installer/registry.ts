@@ -13,6 +13,8 @@ import { fail, pluginManifestSchema, type Sql, writeSchemas } from "../../schema
 // A plugin's code, path and configuration are in a private file beside the store, so that a cloned
 // store brings no code. The store itself lists the plugins too, so that a lost file fails closed.
 
+export const FOLDER = "plugins";
+
 export const MIGRATIONS = [
   `
   CREATE TABLE installed_plugins (
@@ -83,7 +85,7 @@ function installationSchema() {
 export type Installation = z.infer<ReturnType<typeof installationSchema>>;
 
 function pathOf(store: string, name: string): string {
-  return join(`${store}-plugins`, `${name}.json`);
+  return join(`${store}-${FOLDER}`, `${name}.json`);
 }
 
 export function readInstallation(
@@ -103,7 +105,9 @@ export function readInstallation(
 /** The plugins that have a file, known without opening the store. */
 export function installedNames(store: string): string[] {
   try {
-    return readdirSync(`${store}-plugins`).flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
+    return readdirSync(`${store}-${FOLDER}`).flatMap(
+      (file) => /^(.+)\.json$/.exec(file)?.[1] ?? [],
+    );
   } catch {
     // Most stores have no such folder. If one cannot be read, the store's own list says so.
     return [];

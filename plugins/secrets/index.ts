@@ -1,5 +1,5 @@
-import { definePlugin } from "../../kernel/index.js";
-import { PLUGIN_API_VERSION, VERSION } from "../../schemas/index.js";
+import { contribute, definePlugin } from "../../kernel/index.js";
+import { PLUGIN_API_VERSION, STORE_FOLDERS, VERSION } from "../../schemas/index.js";
 import { operations } from "./operations.js";
 
 export const secretsPlugin = definePlugin({
@@ -8,4 +8,11 @@ export const secretsPlugin = definePlugin({
   apiVersion: PLUGIN_API_VERSION,
   description: "Encrypted values in a file of their own, outside the graph",
   operations,
+  contributions: [
+    contribute(STORE_FOLDERS, async () => {
+      const { FOLDER, readVault } = await import("./vault-file.js");
+
+      return { name: FOLDER, read: readVault };
+    }),
+  ],
 });

@@ -6,6 +6,7 @@ import { fail, isObject, messageOf } from "../../schemas/index.js";
 import { kdfSchema, sealedSchema } from "./cipher.js";
 import { detailsSchema } from "./secret.js";
 
+export const FOLDER = "secrets";
 export const FORMAT = "recall.secrets.v1";
 
 const vaultSchema = z.object({
@@ -20,7 +21,7 @@ export type Vault = z.infer<typeof vaultSchema>;
 
 /** A store in memory has no place for one. */
 export function vaultPath({ store }: Context): string | undefined {
-  return store.path === IN_MEMORY ? undefined : join(`${store.path}-secrets`, "secrets.json");
+  return store.path === IN_MEMORY ? undefined : join(`${store.path}-${FOLDER}`, "secrets.json");
 }
 
 export function damaged(path: string | undefined, cause: string): never {

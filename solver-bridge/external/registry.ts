@@ -11,7 +11,9 @@ export interface Registration {
   dir: string;
 }
 
-const folderOf = (store: string): string => `${store}-solvers`;
+export const FOLDER = "solvers";
+
+const folderOf = (store: string): string => `${store}-${FOLDER}`;
 const pathOf = (store: string, name: string): string => join(folderOf(store), `${name}.json`);
 
 export function registeredNames(store: string): string[] {

@@ -69,7 +69,11 @@ export function defaultPlugins() {
     pagesPlugin,
     secretsPlugin,
     tokensPlugin,
-    archivePlugin,
+    // The maintenance plugin has `backup`.
+    {
+      ...archivePlugin,
+      operations: archivePlugin.operations?.filter((op) => op.name !== "backup"),
+    },
     installerPlugin(tryOut),
   ] as const;
 }
