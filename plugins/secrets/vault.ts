@@ -1,6 +1,6 @@
 import type { Context } from "../../kernel/index.js";
 import { MIN_PREFIX } from "../../kernel/index.js";
-import { checkBytes, fail, printable, toIso } from "../../schemas/index.js";
+import { checkBytes, fail, toIso } from "../../schemas/index.js";
 import { CIPHER, deriveKey, newKdf, seal, unseal } from "./cipher.js";
 import { type Details, REF_PREFIX, type Secret, toSecret, VALUE_BYTES } from "./secret.js";
 import {
@@ -136,10 +136,6 @@ export async function get(
   const value =
     unseal(await unlock(vault, password), entry.sealed, boundTo(entry.details)) ??
     damaged(path, "has been altered in this secret's value or details");
-
-  if (printable(value) !== value) {
-    context.notice("The value holds control characters. Only --format json prints it exactly.");
-  }
 
   return { ...toSecret(entry.details), value };
 }

@@ -5,6 +5,7 @@ import {
   printable,
   type RecallError,
 } from "../../schemas/index.js";
+import { inertJson, inertText } from "./ci-commands.js";
 
 export const FORMATS = ["json", "text"] as const;
 
@@ -16,26 +17,30 @@ type Stream = NodeJS.WriteStream;
 const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
 function toJson(value: unknown, indent = 2): string {
-  return JSON.stringify(value ?? null, null, indent).replace(
+  const json = JSON.stringify(value ?? null, null, indent).replace(
     UNESCAPED_CONTROLS,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+
+  return inertJson(json);
 }
 
 /** Without a stream, the text is plain and no line is cut. */
 export async function toText(blocks: Block[], stream?: Stream): Promise<string> {
   // Measuring the width of text is slow to load, and a packet has no need of it.
   if (blocks.every((block) => "text" in block)) {
-    return blocks.map((block) => printable(block.text)).join("\n");
+    return inertText(blocks.map((block) => printable(block.text)).join("\n"));
   }
 
   const { render } = await import("./render.js");
   const terminal = stream?.isTTY ? stream : undefined;
 
-  return render(blocks, {
-    colour: terminal?.hasColors() ?? false,
-    columns: terminal?.columns || undefined,
-  });
+  return inertText(
+    render(blocks, {
+      colour: terminal?.hasColors() ?? false,
+      columns: terminal?.columns || undefined,
+    }),
+  );
 }
 
 /** Results go to stdout and all else to stderr: as text on a terminal, and otherwise as JSON. */
@@ -54,8 +59,19 @@ export class Output {
     stdout.write(`${text}\n`);
   }
 
+  /** A result whose `text` is data, such as a secret. A pipe or a file gets that as it is. */
+  async data(value: unknown, text: string): Promise<void> {
+    const { stdout } = process;
+    if (this.format === "json") return this.result(value);
+
+    const shown = stdout.isTTY ? await toText([{ text }]) : text;
+    if (shown !== text) this.notice("The value is altered for a terminal. A pipe gets it exactly.");
+
+    stdout.write(`${shown}\n`);
+  }
+
   notice(message: string): void {
-    process.stderr.write(`recall: ${oneLine(message)}\n`);
+    process.stderr.write(`recall: ${inertText(oneLine(message))}\n`);
   }
 
   log(record: object): void {

@@ -69,6 +69,10 @@ function storeFor(
     : { db: path };
 }
 
+function secretIn({ name }: Operation, result: unknown): string | undefined {
+  return name === "secrets.get" && isObject(result) ? String(result.value) : undefined;
+}
+
 /** Runs one operation in its own session, prints the result, and returns the exit code. */
 export async function runOperation(
   operation: Operation,
@@ -97,8 +101,10 @@ export async function runOperation(
     const result =
       absent && isObject(answer) && "db" in answer ? { ...answer, db: absent } : answer;
     const { view, cli } = operation;
+    const secret = secretIn(operation, result);
 
     if (cli?.wroteStdout?.(result)) output.notice(await toText((await view?.(result)) ?? []));
+    else if (secret !== undefined) await output.data(result, secret);
     else await output.result(result, view && (() => view(result)), cli?.prefersText);
 
     const failure = operation.failure?.(result);

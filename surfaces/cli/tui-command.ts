@@ -6,6 +6,7 @@ import { fail } from "../../schemas/index.js";
 import { locateServer, locateStore } from "../library/location.js";
 import { openRecall } from "../library/recall.js";
 import { load } from "./bundles.js";
+import { inertText } from "./ci-commands.js";
 import type { LocalCommand } from "./local-commands.js";
 import { type SharedOptions, stopSignal } from "./session.js";
 
@@ -57,7 +58,7 @@ export const tui: LocalCommand = {
       });
 
       if (interactive) await terminal.interact(recall, watch, stopSignal());
-      else stdout.write(`${text}\n`);
+      else stdout.write(`${inertText(text)}\n`);
     } finally {
       await recall.close();
     }

@@ -4,6 +4,7 @@ import { IN_MEMORY } from "../../kernel/index.js";
 import { AGENT_NAMES, AGENTS, type AgentName } from "../../plugins/agents/index.js";
 import { hasChatIndex } from "../../plugins/chats/index.js";
 import { clip, fail, messageOf, oneLine } from "../../schemas/index.js";
+import { inertJson, inertText } from "../cli/ci-commands.js";
 import { locateServer, locateStore } from "../library/location.js";
 import { openRecall } from "../library/recall.js";
 import { type HookEvent, readEvent, replyOf } from "./event.js";
@@ -41,12 +42,12 @@ function optionsOf(args: string[]): HookOptions {
 }
 
 function reply(value: object): void {
-  process.stdout.write(`${JSON.stringify(value)}\n`);
+  process.stdout.write(`${inertJson(JSON.stringify(value))}\n`);
 }
 
 function warn(message: string): string {
   const warning = `recall: ${clip(oneLine(message), WARNING_LENGTH)}`;
-  process.stderr.write(`${warning}\n`);
+  process.stderr.write(`${inertText(warning)}\n`);
 
   return warning;
 }

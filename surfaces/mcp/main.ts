@@ -2,6 +2,7 @@ import { Writable } from "node:stream";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Command, CommanderError } from "commander";
 import { clip, messageOf, oneLine, RecallError, VERSION } from "../../schemas/index.js";
+import { inertText } from "../cli/ci-commands.js";
 import { LocalBackend } from "./local-backend.js";
 import { readSettings, serverOptions } from "./options.js";
 import { StdioServerTransport } from "./sdk.js";
@@ -12,7 +13,7 @@ const FINISH_MS = 1400;
 const CLOSE_MS = 400;
 
 function warn(message: string): void {
-  process.stderr.write(`recall-mcp: ${clip(oneLine(message), 1000)}\n`);
+  process.stderr.write(`recall-mcp: ${inertText(clip(oneLine(message), 1000))}\n`);
 }
 
 function parseArguments(): Record<string, unknown> {
