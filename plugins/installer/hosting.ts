@@ -14,6 +14,7 @@ import {
 import { hookInput } from "./grants.js";
 import { refusalIn } from "./inspect.js";
 import { type Installation, type Listing, listings, readInstallation } from "./registry.js";
+import { isOutdated } from "./trusted.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
 /** The sandbox enforces a hook's deadline. Starting it, and waiting for it, are not the hook's time. */
@@ -54,9 +55,15 @@ export function standingOf(
 
   known.set(key, installation);
 
-  return installation.code || plugins.some((plugin) => plugin.name === name)
-    ? installation
-    : { problem: "it is not loaded: it is broken, or was added after this process started" };
+  if (installation.code) return installation;
+
+  const loaded = plugins.find((plugin) => plugin.name === name);
+  if (!loaded)
+    return { problem: "it is not loaded: it is broken, or was added after this process started" };
+
+  return isOutdated(loaded, installation)
+    ? { problem: "it was changed after this process started, which must be restarted" }
+    : installation;
 }
 
 /** The hooks for one batch. */

@@ -332,6 +332,24 @@ describe("trusted code", () => {
     },
   );
 
+  test("that is set to enforce is not bypassed by a process that still only reports", async () => {
+    const { recall, db } = testCli();
+    const source = writePlugin(
+      `const hooks = [{ name: "no", phase: "validate", run: () => ({ decision: "deny" }) }];
+       export default { name: "policy", version: "1", apiVersion: 1, writePath: () => ({ hooks }) };`,
+      { tier: "trusted" },
+    );
+    await recall(["plugin", "add", source, "--trusted", "--report-only"]);
+
+    const running = await openTestStore({ db });
+    expect((await remember(running, "The cache is cold")).accepted).toBe(true);
+    await recall(["plugin", "configure", "policy", "--enforce"]);
+
+    expect((await remember(running, "The queue is deep")).issues).toMatchObject([
+      { code: "hook_failed", message: expect.stringContaining("must be restarted") },
+    ]);
+  });
+
   test.each([
     ["throws", 'throw new Error("boom");'],
     ["ends the process", "process.exit(0);"],

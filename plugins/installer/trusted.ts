@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Plugin, PluginSettings } from "../../kernel/index.js";
+import { digestOf, type Plugin, type PluginSettings } from "../../kernel/index.js";
 import { isObject, messageOf } from "../../schemas/index.js";
 import { type Installation, installedNames, readInstallation } from "./registry.js";
 
@@ -8,6 +8,16 @@ export interface TrustedPlugins {
   settings: Record<string, PluginSettings>;
   /** One line for each plugin that did not load. */
   problems: string[];
+}
+
+/** The digest of the installation that each plugin was loaded from. */
+const loadedFrom = new WeakMap<object, string>();
+
+/** A process keeps a trusted plugin's code and settings as they were when it opened the store. */
+export function isOutdated(plugin: object, installation: Installation): boolean {
+  const loaded = loadedFrom.get(plugin);
+
+  return loaded !== undefined && loaded !== digestOf(installation);
 }
 
 function isPlugin(value: unknown, name: string): value is Plugin {
@@ -40,7 +50,10 @@ export function loadTrusted(store: string, except?: string): TrustedPlugins {
       continue;
 
     try {
-      loaded.plugins.push(importPlugin(installation));
+      const plugin = importPlugin(installation);
+
+      loadedFrom.set(plugin, digestOf(installation));
+      loaded.plugins.push(plugin);
       loaded.settings[name] = installation.settings;
     } catch (error) {
       loaded.problems.push(`The plugin ${name} did not load: ${messageOf(error).split("\n")[0]}`);
