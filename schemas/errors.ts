@@ -86,7 +86,7 @@ export const ERRORS = {
   internal: { exit: 2, remedy: "This is a bug in Recall or a plugin. Please report it." },
   consent_needed: {
     exit: 2,
-    remedy: "Use Node 22 or later, or consent with `recall sandbox allow` on the store's machine.",
+    remedy: "Use Node 22 or later, or run `recall sandbox allow` on the store's machine.",
   },
 } as const satisfies Record<string, CatalogueEntry>;
 
