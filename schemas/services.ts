@@ -122,3 +122,13 @@ export interface Checkout {
 }
 
 export const CHECKOUT = defineExtensionPoint<Checkout>("checkout");
+
+/** A folder of private `.json` files beside the store, at `STORE-NAME/`. A backup carries it. */
+export interface StoreFolder {
+  /** In kebab case. */
+  name: string;
+  /** A file's value, where something other than `readPrivateFile` decides whether it is good. */
+  read?(path: string): unknown;
+}
+
+export const STORE_FOLDERS = defineExtensionPoint<StoreFolder>("store-folders");

@@ -6,12 +6,15 @@ import {
   type ProgramOperation,
   parse,
   proposalSchema,
+  type RecallError,
   SANDBOX,
   tagsSchema,
   type Write,
 } from "../../schemas/index.js";
 import { hookInput } from "./grants.js";
+import { refusalIn } from "./inspect.js";
 import { type Installation, type Listing, listings, readInstallation } from "./registry.js";
+import { isOutdated } from "./trusted.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
 /** The sandbox enforces a hook's deadline. Starting it, and waiting for it, are not the hook's time. */
@@ -52,15 +55,36 @@ export function standingOf(
 
   known.set(key, installation);
 
-  return installation.code || plugins.some((plugin) => plugin.name === name)
-    ? installation
-    : { problem: "it is not loaded: it is broken, or was added after this process started" };
+  if (installation.code) return installation;
+
+  const loaded = plugins.find((plugin) => plugin.name === name);
+  if (!loaded)
+    return { problem: "it is not loaded: it is broken, or was added after this process started" };
+
+  return isOutdated(loaded, installation)
+    ? { problem: "it was changed after this process started, which must be restarted" }
+    : installation;
 }
 
+/** The hooks for one batch. */
 function sandboxedHooks(installation: Installation): Hook[] {
   const { code, manifest, settings } = installation;
+  let refusal: RecallError | undefined;
 
-  return Object.entries(code?.hooks ?? {}).map(([name, { phase, types }]): Hook => {
+  // A mutator cannot refuse a write, so this speaks for every hook that the sandbox would not run.
+  const unjudged: Hook = {
+    name: "sandbox",
+    phase: "validate",
+    run: () =>
+      refusal && {
+        decision: settings.onFailure === "open" ? "warn" : "deny",
+        code: refusal.code,
+        message: `The plugin ${manifest.name} cannot judge the write: ${refusal.message}`,
+        remedy: refusal.remedy,
+      },
+  };
+
+  const hooks = Object.entries(code?.hooks ?? {}).map(([name, { phase, types }]): Hook => {
     const call = async (write: Write, context: HookContext): Promise<unknown> => {
       const [sandbox] = await context.extensions(SANDBOX);
       if (!sandbox || !code) throw new Error("there is no sandbox");
@@ -75,6 +99,9 @@ function sandboxedHooks(installation: Installation): Hook[] {
         now: context.now(),
         timeoutMs: settings.timeoutMs ?? DEFAULT_TIMEOUT_MS,
       });
+
+      refusal ??= refusalIn(answer);
+      if (refusal) return null;
       if ("error" in answer) throw new Error(answer.error);
 
       return JSON.parse(answer.json);
@@ -105,6 +132,8 @@ function sandboxedHooks(installation: Installation): Hook[] {
       },
     };
   });
+
+  return hooks.length > 0 ? [...hooks, unjudged] : [];
 }
 
 /** A plugin that should be judging writes, and cannot, fails as its hooks would. */

@@ -14,7 +14,7 @@ import { RateLimit } from "./rate-limit.js";
 
 const FAILURES_PER_SECOND = 20;
 
-export type Holder = Pick<Token, "id" | "actor" | "role" | "projects" | "status">;
+export type Holder = Pick<Token, "id" | "actor" | "role" | "projects" | "checks" | "status">;
 
 export class TooManyRequests extends RecallError {
   readonly waitSeconds: number;
@@ -63,7 +63,7 @@ export class Doorkeeper {
   }
 
   /** Asked of the store each time, so that a revocation by any process holds at once. */
-  async holderOf(request: HonoRequest): Promise<Holder | undefined> {
+  async #holderOf(request: HonoRequest): Promise<Holder | undefined> {
     const token = secretOf(request);
     if (token === undefined) return undefined;
 
@@ -72,8 +72,14 @@ export class Doorkeeper {
     );
   }
 
+  /** For a request that has lasted since it was admitted: a stream, or a slow body. */
+  async readmit(request: HonoRequest): Promise<void> {
+    const status = (await this.#holderOf(request))?.status ?? "revoked";
+    if (status !== "active") fail("unauthorized", `The token is ${status}.`);
+  }
+
   async admit(request: HonoRequest, address: string): Promise<{ holder: Holder; caller: Caller }> {
-    const holder = await this.holderOf(request);
+    const holder = await this.#holderOf(request);
 
     // Only failures count against an address, since behind a proxy everybody shares one.
     if (holder?.status !== "active") {
@@ -91,12 +97,14 @@ export class Doorkeeper {
     const wait = this.#requests.take(holder.id);
     if (wait > 0) throw new TooManyRequests("This token has sent too many requests.", wait);
 
-    const { actor, role, projects } = holder;
+    const { id, actor, role, projects, checks } = holder;
     const named = request.query("project");
     const caller: Caller = {
       actor,
       ...narrowed({ role }, permissionsOf(request)),
       projects,
+      checks,
+      tokenId: id,
       project:
         named === undefined
           ? defaultProject(request, holder)
