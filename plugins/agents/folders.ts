@@ -18,3 +18,10 @@ export function agentHome(agent: AgentName): string {
 export function claudeStateFile(): string {
   return resolve(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json");
 }
+
+/** Where an organisation puts the Claude Code settings that override its users'. */
+export function claudePolicyFolder(): string {
+  if (process.platform === "darwin") return "/Library/Application Support/ClaudeCode";
+
+  return process.platform === "win32" ? "C:\\Program Files\\ClaudeCode" : "/etc/claude-code";
+}

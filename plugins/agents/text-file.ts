@@ -3,6 +3,7 @@ import {
   existsSync,
   lstatSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
@@ -55,6 +56,11 @@ export function readText(
   } catch {
     return fail("invalid_input", `${path} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
   }
+}
+
+/** Sorted. Empty if there is no such folder. */
+export function namesIn(folder: string): string[] {
+  return existsSync(folder) ? touching(folder, "read", () => readdirSync(folder).sort()) : [];
 }
 
 export function withoutBom(text: string): string {

@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { type Context, digestOf } from "../../../kernel/index.js";
 import {
   type Cell,
   fail,
   failIfAny,
+  GLOBAL_PROJECT,
   LIMITS,
   type ProposalInput,
   RecallError,
@@ -14,26 +14,23 @@ import {
 import { loadRedactor } from "../../firewall/index.js";
 import { AGENTS, PLUGIN } from "../agents.js";
 import { agentHome } from "../folders.js";
-import { readText, touching } from "../text-file.js";
+import { readText } from "../text-file.js";
+import { movedFolders } from "./moved-folders.js";
 import { type Note, parseNote } from "./note.js";
 import type { ImportedFile, ImportReport } from "./operation.js";
-import { folderFinder } from "./project-folders.js";
+import { sourcesOf } from "./sources.js";
 
 const PREFERENCE_TYPES = ["user", "feedback"];
 
 interface MemoryFile {
   path: string;
-  slug: string;
+  key: string;
   name: string;
   siblings: ReadonlySet<string>;
   project: string;
 }
 
 type Result = Omit<ImportedFile, "path" | "project">;
-
-function namesIn(folder: string): string[] {
-  return existsSync(folder) ? touching(folder, "read", () => readdirSync(folder).sort()) : [];
-}
 
 function proposalOf({ type, ...content }: Note, file: MemoryFile, slot: string): ProposalInput {
   return {
@@ -63,7 +60,7 @@ async function importFile(file: MemoryFile, apply: boolean, context: Context): P
   const note = parseNote(file.name, text, file.siblings);
   if (!note) return { action: "skipped", reason: "It is empty, or only lists other files." };
 
-  const slot = `auto-memory/${digestOf([file.slug, file.name])}`;
+  const slot = `auto-memory/${digestOf([file.key, file.name])}`;
   const earlier = context.read((graph) => {
     const id = graph.slotHolder(PLUGIN, slot);
 
@@ -108,12 +105,12 @@ export async function importAutoMemory(
   { apply, root: given }: { apply: boolean; root?: string },
   context: Context,
 ): Promise<ImportReport> {
-  const root = resolve(given ?? join(agentHome("claude"), "projects"));
+  const usual = join(agentHome("claude"), "projects");
+  const root = resolve(given ?? usual);
   if (given !== undefined && !existsSync(root)) {
     fail("file_unreadable", `${root} does not exist.`, { field: "root" });
   }
 
-  const folderOf = folderFinder();
   const counts = {
     added: 0,
     updated: 0,
@@ -125,32 +122,30 @@ export async function importAutoMemory(
   };
   const files: ImportedFile[] = [];
 
-  for (const slug of namesIn(root)) {
-    const memory = join(root, slug, "memory");
-    const siblings = new Set(namesIn(memory).filter((name) => /^[^.].*\.md$/i.test(name)));
-    if (siblings.size === 0) continue;
+  function note(path: string, project: string, result: Result): void {
+    files.push({ path, project, ...result });
+    counts[result.action] += 1;
+  }
 
-    const folder = folderOf(slug);
-    const place = context.locate(folder ?? homedir());
-    const project = folder === undefined ? slug : place.project;
+  // The settings on this machine say nothing about a projects folder that was copied from elsewhere.
+  const moved =
+    root === usual ? movedFolders((file, error) => note(file, GLOBAL_PROJECT, refusal(error))) : [];
+
+  for (const { path, names, key, project, home } of sourcesOf(root, moved, context)) {
+    const { db } = context.locate(home);
     const elsewhere: Result = {
       action: "elsewhere",
-      reason: `Its project uses the store ${place.db}. Run the import in ${folder ?? homedir()}.`,
+      reason: `Its project uses the store ${db}. Run the import in ${home}.`,
     };
 
-    for (const name of siblings) {
-      const file = { path: join(memory, name), slug, name, siblings, project };
+    for (const name of names) {
+      const file = { path: join(path, name), key, name, siblings: names, project };
       const result =
-        place.db === context.store.path
+        db === context.store.path
           ? await importFile(file, apply, context).catch(refusal)
           : elsewhere;
 
-      files.push({ path: file.path, project, ...result });
-      counts[result.action] += 1;
-    }
-
-    if (folder === undefined) {
-      context.notice(`No single folder matches ${slug}, so that is the project of its memory.`);
+      note(file.path, project, result);
     }
   }
 

@@ -58,7 +58,9 @@ export const importAutoMemory = defineOperation({
         .string()
         .min(1)
         .optional()
-        .describe("The projects folder (default: ~/.claude/projects)"),
+        .describe(
+          "Only this projects folder (default: ~/.claude/projects and autoMemoryDirectory)",
+        ),
     }),
   output: importReportSchema,
   run: async (input, context) => (await import("./import.js")).importAutoMemory(input, context),
@@ -74,7 +76,7 @@ export const importAutoMemory = defineOperation({
         ] satisfies [string, string | undefined][],
       },
     ]),
-    { line: [`${report.root}: ${countsLine(report)}.`] },
+    { line: [`Claude Code's memory: ${countsLine(report)}.`] },
     ...(report.applied ? [] : [{ line: ["This was a dry run. --apply writes the cells."] }]),
   ],
 });

@@ -1,5 +1,5 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { isObject } from "../../../schemas/index.js";
 import { claudeStateFile } from "../folders.js";
 import { readText, withoutBom } from "../text-file.js";
@@ -10,14 +10,31 @@ function slugOf(path: string): string {
 }
 
 /** The projects that Claude Code lists. Only a help in finding them, so a bad file is no error. */
-function listedFolders(): string[] {
+function listedProjects(): Record<string, unknown> {
   try {
     const { projects } = JSON.parse(withoutBom(readText(claudeStateFile()) ?? "{}"));
 
-    return isObject(projects) ? Object.keys(projects) : [];
+    return isObject(projects) ? projects : {};
   } catch {
-    return [];
+    return {};
   }
+}
+
+/** The listed folders that the user has trusted in Claude Code, or that lie in such a one. */
+export function trustedFolders(): string[] {
+  const listed = Object.entries(listedProjects());
+  const trusted = new Set(
+    listed.flatMap(([folder, state]) =>
+      isObject(state) && state.hasTrustDialogAccepted === true ? resolve(folder) : [],
+    ),
+  );
+
+  // Trust does not reach into a repository of its own.
+  const isTrusted = (folder: string): boolean =>
+    trusted.has(folder) ||
+    (dirname(folder) !== folder && !existsSync(join(folder, ".git")) && isTrusted(dirname(folder)));
+
+  return listed.map(([folder]) => resolve(folder)).filter(isTrusted);
 }
 
 /** A slug does not say which of its dashes were separators, so the disk is asked. */
@@ -44,7 +61,7 @@ function foldersOnDisk(slug: string): string[] {
 
 /** Returns a function from a slug to the folder that it stands for, if exactly one fits. */
 export function folderFinder(): (slug: string) => string | undefined {
-  const listed = listedFolders();
+  const listed = Object.keys(listedProjects());
 
   return (slug) => {
     const known = listed.filter((folder) => slugOf(folder) === slug);
