@@ -42,6 +42,21 @@ describe("ranking", () => {
     expect(results[0].hits.map(({ ref }) => ref).sort()).toEqual(["chat:near#7", "chat:near#8"]);
   });
 
+  test("an old chat is found by words that more new ones hold than are scored in full", async () => {
+    const said = "Never restart the billing worker during invoicing";
+    const newer = Array.from({ length: 150 }, (_, n) =>
+      claudeChat(
+        `new${n}`,
+        [`${said}, said ticket ${n} about some other matter`],
+        on("2026-03-03"),
+      ),
+    );
+    const s = await setUp([claudeChat("old", [said], on("2025-01-01")), ...newer]);
+
+    expect((await s.ids(said))[0]).toBe("old");
+    expect((await s.ids("invoicing"))[0]).toBe("old");
+  });
+
   test("a hit in a long message shows the part that matched", async () => {
     const s = await setUp([
       claudeChat("c1", [`${"before ".repeat(900)}the quorum broke ${"after ".repeat(900)}`]),

@@ -1,29 +1,17 @@
 import type { CellFilter, Graph } from "../../kernel/index.js";
+import { type Term, type Totals, totalsOf, weigh } from "./rarity.js";
 import { matchExpression } from "./tables.js";
 
 const K1 = 1.2;
 const B = 0.75;
 const TITLE_WEIGHT = 2;
+const FTS_RANK = `bm25(search_text, ${TITLE_WEIGHT}, 1)`;
 
-/** A term's frequency is counted up to here, and estimated beyond. */
-const SAMPLE_POSTINGS = 1000;
-/** The most postings that one query ranks inside FTS5, whatever the size of the store. */
-const POSTINGS_BUDGET = 3000;
-const MAX_TERMS = 48;
+/** The rarer terms are those whose postings, together, are no more than this. */
+const RARE_POSTINGS = 3000;
 const MAX_COMMON_TERMS = 6;
 const RANKED_HERE = 300;
 const MIN_POOL = 50;
-
-interface Term {
-  text: string;
-  frequency: number;
-  idf: number;
-}
-
-interface Totals {
-  cells: number;
-  length: number;
-}
 
 export interface Match {
   id: string;
@@ -37,41 +25,23 @@ export interface Match {
 
 type Candidate = Pick<Match, "id" | "seq" | "importance" | "createdAt">;
 
-function frequencyOf(graph: Graph, text: string, totals: Totals): number {
-  const sample = graph.sql.get<{ count: number; oldest: number }>(
-    `SELECT count(*) AS count, min(rowid) AS oldest FROM
-       (SELECT rowid FROM search_text WHERE search_text MATCH ?
-        ORDER BY rowid DESC LIMIT ${SAMPLE_POSTINGS})`,
-    matchExpression([text], "AND"),
+function allOf(terms: Term[]): string {
+  return matchExpression(
+    terms.map(({ text }) => text),
+    "AND",
   );
-  if (!sample || sample.count < SAMPLE_POSTINGS) return sample?.count ?? 0;
-
-  const head = graph.journal.head().seq;
-
-  return Math.min(totals.cells, (sample.count * head) / (head - sample.oldest + 1));
 }
 
-/** The terms that occur at all, rarest first. */
-function weigh(graph: Graph, texts: string[], totals: Totals): Term[] {
-  return texts
-    .map((text) => {
-      const frequency = frequencyOf(graph, text, totals);
-      const idf = Math.log(1 + (totals.cells - frequency + 0.5) / (frequency + 0.5));
-
-      return { text, frequency, idf };
-    })
-    .filter((term) => term.frequency > 0)
-    .sort((a, b) => a.frequency - b.frequency)
-    .slice(0, MAX_TERMS);
+function anyOf(terms: Term[]): string {
+  return matchExpression(
+    terms.map(({ text }) => text),
+    "OR",
+  );
 }
 
-function totalsOf({ sql }: Graph): Totals {
-  return sql.get<Totals>("SELECT * FROM search_totals") ?? { cells: 0, length: 0 };
-}
-
-/** The rarest of these terms that the store holds, as many as one query uses. */
-export function rarestFirst(graph: Graph, texts: string[]): string[] {
-  return weigh(graph, texts, totalsOf(graph)).map(({ text }) => text);
+/** What a cell of average length scores with one mention of each term. */
+function reachOf(terms: Term[]): number {
+  return terms.reduce((sum, { idf }) => sum + idf, 0);
 }
 
 function occurrences(column: string, term: string): number {
@@ -98,6 +68,9 @@ function bm25(graph: Graph, seq: number, terms: Term[], totals: Totals): number 
   }, 0);
 }
 
+/** A cell's BM25, by default on every term of the query. */
+type Score = (seq: number, terms?: Term[]) => number;
+
 /** Gathers candidates from FTS5 and scores each on every term. */
 class Pool {
   readonly matches = new Map<number, Match>();
@@ -105,9 +78,9 @@ class Pool {
   readonly #graph: Graph;
   readonly #filter: CellFilter;
   readonly #size: number;
-  readonly #score: (seq: number) => number;
+  readonly #score: Score;
 
-  constructor(graph: Graph, filter: CellFilter, size: number, score: (seq: number) => number) {
+  constructor(graph: Graph, filter: CellFilter, size: number, score: Score) {
     this.#graph = graph;
     this.#filter = filter;
     this.#size = size;
@@ -122,23 +95,35 @@ class Pool {
       .sort((a, b) => b - a);
   }
 
-  add(terms: Term[], operator: "AND" | "OR"): void {
-    const match = matchExpression(
-      terms.map((term) => term.text),
-      operator,
-    );
-
+  /**
+   * Takes the best of all the cells that match. If some found no room, it returns the last that
+   * did, which scores at least as well as those on the terms of the match.
+   */
+  add(match: string): number | undefined {
     // FTS5's own ranking first reads every posting of every term, so a few matches are ranked here.
     const few = [...this.#candidates(match, "0", RANKED_HERE + 1)];
-    const rows =
-      few.length <= RANKED_HERE
-        ? few.sort((a, b) => this.#weight(b) - this.#weight(a))
-        : this.#candidates(
-            match,
-            `bm25(search_text, ${TITLE_WEIGHT}, 1)`,
-            POSTINGS_BUDGET + this.#size,
-          );
 
+    if (few.length > RANKED_HERE) return this.#take(this.#candidates(match, FTS_RANK));
+
+    this.#take(few.sort((a, b) => this.#weight(b) - this.#weight(a)));
+
+    return undefined;
+  }
+
+  /** The same, where the query has `others` beside the terms that are matched. */
+  addWithin(match: string, matched: Term[], others: Term[]): void {
+    const last = this.add(match);
+    if (last === undefined || others.length === 0) return;
+
+    // FTS5 ranks only by the terms of a match, on which the best cell may tie with thousands.
+    const reach = this.#score(last, matched) + (K1 + 1) * reachOf(others);
+    if (reach <= (this.scores[0] ?? 0)) return;
+
+    const further = anyOf(others.slice(0, MAX_COMMON_TERMS));
+    this.#take(this.#candidates(`(${match}) AND (${further})`, FTS_RANK));
+  }
+
+  #take(rows: Iterable<Candidate>): number | undefined {
     // Replaced cells have their own allowance, so a long chain of versions crowds nothing out.
     const room = { active: this.#size, replaced: MIN_POOL };
 
@@ -154,8 +139,10 @@ class Pool {
         this.matches.set(row.seq, { ...row, active: share === "active", relevance });
       }
 
-      if (room.active === 0) return;
+      if (room.active === 0) return row.seq;
     }
+
+    return undefined;
   }
 
   #relevance(seq: number): number {
@@ -169,25 +156,49 @@ class Pool {
     return this.#relevance(seq) * (1 + importance);
   }
 
-  /** The newest `limit` cells that match, best first. `rank` is trusted SQL; lower is better. */
-  #candidates(match: string, rank: string, limit: number): Iterable<Candidate> {
+  /** The cells that match, best first. `rank` is trusted SQL; lower is better. */
+  #candidates(match: string, rank: string, limit = -1): Iterable<Candidate> {
     const { condition, params } = this.#graph.where(this.#filter);
 
     return this.#graph.sql.iterate(
       `SELECT id, seq, importance, created_at AS createdAt FROM (
-         SELECT cells.id, cells.seq, cells.importance, cells.created_at, ${rank} AS score
+         SELECT cells.id, cells.seq, cells.importance, cells.stated, cells.created_at,
+                ${rank} AS score
          FROM search_text CROSS JOIN cells ON cells.seq = search_text.rowid
          WHERE search_text MATCH :match AND ${condition}
          ORDER BY search_text.rowid DESC LIMIT :limit
-       ) ORDER BY score * (1 + importance), seq DESC`,
+       ) ORDER BY score * (1 + importance), stated DESC, seq DESC`,
       { ...params, match, limit },
     );
   }
 }
 
+/** Cells that hold the common terms together: all of them, then ever fewer of the rarest. */
+function addIntersections(pool: Pool, common: Term[], limit: number): void {
+  const fewer = Math.min(common.length - 1, MAX_COMMON_TERMS);
+  const sizes = [common.length, ...Array.from({ length: fewer }, (_, at) => fewer - at)];
+
+  for (const size of sizes) {
+    const kept = common.slice(0, size);
+    const bar = reachOf(kept) * (size === common.length ? K1 + 1 : 1);
+    if ((pool.scores[limit - 1] ?? 0) >= bar) return;
+
+    pool.addWithin(allOf(kept), kept, common.slice(size));
+  }
+}
+
+/** Every intersection holds the rarest common term, which the best match may lack. */
+function addRemainders(pool: Pool, common: Term[]): void {
+  const [, first, ...rest] = common;
+  if (!first || rest.length === 0 || (pool.scores[0] ?? 0) >= reachOf([first, ...rest])) return;
+
+  pool.add(`${allOf([first])} AND (${anyOf(rest)})`);
+  addRemainders(pool, common.slice(1));
+}
+
 /**
- * The active and replaced cells that match best. Candidates come from the rarer terms, within a
- * fixed budget of postings; common terms only nominate cells when they could still matter.
+ * The active and replaced cells that match best. Candidates come from the rarer terms; common terms
+ * only nominate cells when they could still matter. No round stops at a cell's age.
  */
 export function findMatches(
   graph: Graph,
@@ -198,29 +209,20 @@ export function findMatches(
   const totals = totalsOf(graph);
   const terms = weigh(graph, texts, totals);
   const size = Math.max(MIN_POOL, 2 * limit);
-  const pool = new Pool(graph, filter, size, (seq) => bm25(graph, seq, terms, totals));
+  const pool = new Pool(graph, filter, size, (seq, on = terms) => bm25(graph, seq, on, totals));
 
   let postings = 0;
   const rare = terms.filter((term) => {
     postings += term.frequency;
 
-    return postings <= POSTINGS_BUDGET;
+    return postings <= RARE_POSTINGS;
   });
   const common = terms.slice(rare.length);
 
-  if (rare.length > 0) pool.add(rare, "OR");
-
-  for (let kept = Math.min(common.length, MAX_COMMON_TERMS); kept > 0; kept -= 1) {
-    // What a cell that the earlier rounds missed would score, at one mention a term.
-    const reach = common.slice(0, kept).reduce((sum, term) => sum + term.idf, 0);
-    const firstRound = kept === Math.min(common.length, MAX_COMMON_TERMS);
-    const bar = firstRound ? reach * (K1 + 1) : reach;
-    if ((pool.scores[limit - 1] ?? 0) >= bar) return [...pool.matches.values()];
-
-    pool.add(common.slice(0, kept), "AND");
-  }
-
-  if (common.length > 1 && pool.scores.length < limit) pool.add(common, "OR");
+  if (rare.length > 0) pool.addWithin(anyOf(rare), rare, common);
+  if (common.length > 0) addIntersections(pool, common, limit);
+  addRemainders(pool, common);
+  if (common.length > 1 && pool.scores.length < limit) pool.add(anyOf(common));
 
   return [...pool.matches.values()];
 }

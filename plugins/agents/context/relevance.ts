@@ -124,7 +124,14 @@ export function relevantCells(graph: Graph, prompt: string): { ids: string[]; ca
       const held = termsOf(graph.cell(id));
       const shared = [...terms.keys()].filter((term) => held.has(term));
 
-      return shared.reduce((sum, term) => sum + weightOf(term), 0) >= needed;
+      let sum = 0;
+
+      // Each weight costs a query, so none is asked for once there is enough.
+      return shared.some((term) => {
+        sum += weightOf(term);
+
+        return sum >= needed;
+      });
     });
 
   return { ids, capped: ids.length >= MAX_MATCHES };

@@ -6,8 +6,8 @@ import type { Scope } from "../scope.js";
 import { chatOf, type MessageRow, POSITIONS } from "../tables.js";
 import { nearestMessages } from "../vectors.js";
 import { feedbackFeatures } from "./feedback.js";
-import { addTo, type Feature, queryFeatures, totalsOf } from "./postings.js";
-import { bestByChat, type Corpus, score } from "./views.js";
+import { addTo, type Feature, queryFeatures, type Totals, totalsOf } from "./postings.js";
+import { bestByChat, type Corpus, saturated, score } from "./views.js";
 
 const MIN_CANDIDATES = 100;
 const MIN_NEIGHBOURS = 200;
@@ -84,6 +84,52 @@ function bestFirst(scores: ReadonlyMap<number, number>, scope: Scope): [number, 
   return [...scores].sort(([a, scoreA], [b, scoreB]) => scoreB - scoreA || endOf(b) - endOf(a));
 }
 
+/** Each chat's best message by BM25, for which only the lengths of those that match are read. */
+function bestMessageScores(
+  sql: Sql,
+  features: Feature[],
+  totals: Totals,
+  isWanted: (id: number) => boolean,
+): Map<number, number> {
+  const ids = new Set(features.flatMap(({ counts }) => [...counts.keys()].filter(isWanted)));
+  const average = totals.length / totals.messages || 1;
+  const best = new Map<number, number>();
+
+  const rows = sql.all<Pick<MessageRow, "id" | "length">>(
+    "SELECT id, length FROM messages WHERE id IN (SELECT value FROM json_each(?))",
+    JSON.stringify([...ids]),
+  );
+
+  for (const { id, length } of rows) {
+    const sum = features.reduce(
+      (total, { weight, counts }) =>
+        total + weight * saturated(counts.get(id) ?? 0, length / average),
+      0,
+    );
+
+    best.set(chatOf(id), Math.max(sum, best.get(chatOf(id)) ?? 0));
+  }
+
+  return best;
+}
+
+/** Chats that hold the same terms have one rough score. `settle` chooses among them, not age. */
+function shortlist(
+  ranked: [number, number][],
+  size: number,
+  settle: (tied: Set<number>) => Map<number, number>,
+): number[] {
+  const firstOut = ranked[size]?.[1] ?? -Infinity;
+  const clear = ranked.filter(([, rough]) => rough > firstOut).map(([chat]) => chat);
+  const tied = ranked.filter(([, rough]) => rough === firstOut).map(([chat]) => chat);
+  if (tied.length === 0 || clear.length === size) return clear;
+
+  const finer = settle(new Set(tied));
+  tied.sort((a, b) => (finer.get(b) ?? 0) - (finer.get(a) ?? 0));
+
+  return [...clear, ...tied].slice(0, size);
+}
+
 function messagesOf(sql: Sql, chats: Iterable<number>, scope: Scope): Map<number, MessageRow> {
   const messages = new Map<number, MessageRow>();
 
@@ -147,9 +193,9 @@ export function rankChats(
   const room = Math.max(MIN_NEIGHBOURS, 10 * limit);
   const similar = vector ? nearestMessages(sql, vector, scope, room) : new Map<number, number>();
   const candidates = new Set([
-    ...bestFirst(rough, scope)
-      .slice(0, Math.max(MIN_CANDIDATES, 2 * limit))
-      .map(([chat]) => chat),
+    ...shortlist(bestFirst(rough, scope), Math.max(MIN_CANDIDATES, 2 * limit), (tied) =>
+      bestMessageScores(sql, features, totals, (id) => tied.has(chatOf(id)) && inScope(scope, id)),
+    ),
     ...Array.from(similar.keys(), chatOf),
   ]);
 

@@ -32,7 +32,7 @@ export interface Views {
   chats: Map<number, number>;
 }
 
-function saturated(count: number, relativeLength: number): number {
+export function saturated(count: number, relativeLength: number): number {
   return (count * (K1 + 1)) / (count + K1 * (1 - B + B * relativeLength));
 }
 
