@@ -18,6 +18,7 @@ function portable(cell: Cell): Portable {
     // Its challengers do not travel with it, so what they took off must.
     confidence: Math.min(cell.confidence.value, cell.effectiveConfidence),
     pinned: cell.policy.pinned,
+    allowBackgroundUse: cell.policy.allow_background_use,
     createdAt: cell.createdAt,
     expiresAt: cell.policy.expires_at,
   };

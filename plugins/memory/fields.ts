@@ -68,6 +68,7 @@ export function portableShape() {
     project: projectSchema.optional(),
     confidence: unitSchema.optional(),
     pinned: z.boolean().optional(),
+    allowBackgroundUse: z.boolean().optional(),
     createdAt: isoTimeSchema.optional(),
     expiresAt: isoTimeSchema.optional(),
   };

@@ -23,6 +23,7 @@ export interface Note {
   importance?: number;
   confidence?: number;
   pinned?: boolean;
+  allowBackgroundUse?: boolean;
   expiresAt?: string;
   createdAt?: string;
   origin?: string;
@@ -40,7 +41,11 @@ export function proposalOf(note: Note) {
     tags: { ...tags, ...(topics.length > 0 ? { topics: [...new Set(topics)] } : {}) },
     confidence: { value: note.confidence },
     provenance: { created_at: note.createdAt, origin: note.origin },
-    policy: { pinned: note.pinned, expires_at: note.expiresAt },
+    policy: {
+      pinned: note.pinned,
+      expires_at: note.expiresAt,
+      allow_background_use: note.allowBackgroundUse,
+    },
   } satisfies ProposalInput;
 }
 

@@ -49,6 +49,7 @@ function hasLinks(graph: Graph, cell: Cell, links: Links): boolean {
 function standsAlone(graph: Graph, { id, policy, slot }: Cell): boolean {
   return (
     !policy.pinned &&
+    policy.allow_background_use !== false &&
     slot === undefined &&
     graph.outgoing(id).length === 0 &&
     RELATION_KINDS.every((kind) => graph.incoming(id, kind).length === 0) &&

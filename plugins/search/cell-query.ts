@@ -8,6 +8,8 @@ export interface Neighbours {
   /** At most `limit`, each with its similarity as its `relevance`. */
   find(graph: Graph, filter: CellFilter, limit: number): Omit<Match, "active">[];
   minSimilarity: number;
+  /** Whether a cell has no vector, and so can never be near. */
+  lacks?(graph: Graph, seq: number): boolean;
 }
 
 export interface CellQuery extends Query {

@@ -56,6 +56,12 @@ function allMatches(graph: Graph, query: CellQuery, filter: CellFilter, limit: n
     floorOf([...similarities.values()], size, query.neighbours.minSimilarity),
   );
 
+  // Its words count for both halves, or every loose neighbour would outrank an exact match.
+  for (const seq of matches.keys()) {
+    const share = fused.get(seq) ?? 0;
+    if (!similarities.has(seq) && query.neighbours.lacks?.(graph, seq)) fused.set(seq, 2 * share);
+  }
+
   for (const match of near) {
     matches.set(match.seq, { ...match, active: graph.status(match.id) === "active" });
   }

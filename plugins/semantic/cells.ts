@@ -6,12 +6,15 @@ import {
   type VectorSource,
 } from "../../schemas/index.js";
 import type { Neighbours } from "../search/index.js";
+import { inheritPolicy, MAY_BE_SENT } from "./withheld.js";
 
 const UNEMBEDDED =
   "NOT EXISTS (SELECT 1 FROM semantic_vectors WHERE seq = cells.seq AND model = :model)";
 
 /** A replaced cell too, since an old wording leads to its correction. */
 const SEARCHABLE = `cells.status IN ('active', 'superseded') AND ${NOT_INDEX_CELL}`;
+
+const WAITING = `${SEARCHABLE} AND ${UNEMBEDDED} AND ${MAY_BE_SENT}`;
 
 function textOf({ title, summary, body }: Cell): string {
   return [title, summary, body.trim() === title ? "" : body].filter(Boolean).join("\n");
@@ -27,11 +30,11 @@ function vectorBytes(sql: Sql, model?: string): number {
   return row?.bytes ?? 0;
 }
 
-/** The cells in the graph's view that the model has not seen. */
+/** The cells in the graph's view that the model may see, and has not seen. */
 export function unembedded(graph: Graph, model: string): number {
   const { condition, params } = graph.where();
   const row = graph.sql.get<{ count: number }>(
-    `SELECT count(*) AS count FROM cells WHERE ${condition} AND ${SEARCHABLE} AND ${UNEMBEDDED}`,
+    `SELECT count(*) AS count FROM cells WHERE ${condition} AND ${WAITING}`,
     { ...params, model },
   );
 
@@ -53,7 +56,7 @@ export function cellSource(context: Context): VectorSource {
       read((graph) =>
         graph.sql
           .all<{ seq: number; id: string }>(
-            `SELECT seq, id FROM cells WHERE seq > :afterKey AND ${SEARCHABLE} AND ${UNEMBEDDED}
+            `SELECT seq, id FROM cells WHERE seq > :afterKey AND ${WAITING}
              ORDER BY seq LIMIT :limit`,
             { model, afterKey, limit },
           )
@@ -84,6 +87,8 @@ export function cellSource(context: Context): VectorSource {
 export function modelNeighbours({ model, vector, minSimilarity }: QueryVector): Neighbours {
   return {
     minSimilarity,
+    lacks: ({ sql }, seq) =>
+      !sql.get("SELECT 1 FROM semantic_vectors WHERE seq = ? AND model = ?", seq, model),
     find(graph: Graph, filter: CellFilter, limit: number) {
       const { condition, params } = graph.where(filter);
 
@@ -103,6 +108,8 @@ export function modelNeighbours({ model, vector, minSimilarity }: QueryVector): 
 
 /** A vector gives away much of its text, so a purge takes it too. No write ever makes one. */
 export const writePath: WritePath = {
+  hooks: [inheritPolicy],
+
   project(entry, sql) {
     if (entry.action !== "purge") return;
 

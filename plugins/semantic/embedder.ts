@@ -5,7 +5,7 @@ import { backfill } from "./backfill.js";
 import { embedQuery, loadVectorFunctions } from "./model.js";
 import { loadSettings, modelOf, requireSettings } from "./settings.js";
 
-/** Undefined if no model is set. It throws if one is, and cannot serve this source. */
+/** Undefined if no model is set, or it has nothing to embed. It throws if it cannot serve. */
 export async function requireQueryVector(
   text: string,
   source: VectorSource,
@@ -24,6 +24,8 @@ export async function requireQueryVector(
   const stored = source.vectorBytes(model);
 
   if (stored === 0) {
+    if (source.pending(model) === 0) return undefined;
+
     fail("model_unavailable", `The ${source.name} have no vectors from ${model}.`, {
       remedy: "Run `recall embed`.",
     });

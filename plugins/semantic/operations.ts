@@ -50,7 +50,8 @@ const embed = defineOperation({
   summary: "Give vectors to the cells and chat messages that lack them",
   description:
     "It sends their text to the model that `recall embedder set` names, and goes on from where " +
-    "it last stopped. A worker then keeps the vectors current.",
+    "it last stopped. A worker then keeps the vectors current. A cell whose " +
+    "`allow_background_use` is false is never sent.",
   access: "write",
   // It adds to a store that is there, and has no reason to create one.
   storeAccess: () => "read",

@@ -1,12 +1,6 @@
 import type { StandingProgram } from "../../../schemas/index.js";
-import {
-  Budget,
-  type Candidate,
-  claimText,
-  inert,
-  programLine,
-  trustTag,
-} from "../../compile/index.js";
+import { Budget, type Candidate, inert, programLine, trustTag } from "../../compile/index.js";
+import { unaskedText } from "./withheld.js";
 
 const OPENING = [
   "<recall>",
@@ -77,7 +71,7 @@ export class BriefingBuilder<Section extends string> {
       this.#add(
         members.map((member) => {
           const { cell, assessment, notes } = member;
-          const line = `- ${inert(claimText(cell), length)} ${trustTag(cell, assessment, notes)}`;
+          const line = `- ${inert(unaskedText(cell), length)} ${trustTag(cell, assessment, notes)}`;
 
           return { section: sectionOf(member), line, cellId: cell.id };
         }),

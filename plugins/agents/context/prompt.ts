@@ -3,6 +3,7 @@ import { PROGRAMS } from "../../../schemas/index.js";
 import { candidatesFor, SECTIONS } from "../../compile/index.js";
 import { type Briefing, BriefingBuilder, NO_BRIEFING } from "./briefing.js";
 import { relevantCells } from "./relevance.js";
+import { unaskedProgram } from "./withheld.js";
 
 /** Small, because it is paid for with every prompt. */
 const SIZE = { words: 300, tokens: 800 };
@@ -27,7 +28,7 @@ export async function promptBriefing(prompt: string, context: Context): Promise<
     // A closed gate gets its room first: it is the line that the agent can least do without.
     for (const program of programs?.standingOn(offered, { limit: MAX_PROGRAMS }) ?? []) {
       if (program.status && program.status !== "pass")
-        briefing.addProgram(program, "standing_programs");
+        briefing.addProgram(unaskedProgram(graph, program), "standing_programs");
     }
     for (const id of offered) briefing.addCell(id, (member) => member.section);
 

@@ -5,6 +5,7 @@ import { candidatesFor } from "../../compile/index.js";
 import { RULES_SIZE } from "../rules/reminder.js";
 import { type Briefing, BriefingBuilder } from "./briefing.js";
 import { newsSince } from "./news.js";
+import { unaskedProgram } from "./withheld.js";
 
 const SECTIONS = ["pinned", "saved_state", "closed_gates", "contradicted", "changed"] as const;
 
@@ -68,7 +69,7 @@ export async function startBriefing(
       const gate = gates[turn];
 
       add(pinned[turn], "pinned");
-      if (gate) builder.addProgram(gate, "closed_gates");
+      if (gate) builder.addProgram(unaskedProgram(graph, gate), "closed_gates");
       add(contradicted[turn], "contradicted");
     }
 

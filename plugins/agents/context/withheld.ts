@@ -1,0 +1,36 @@
+import type { Graph } from "../../../kernel/index.js";
+import { type Cell, RecallError, type StandingProgram } from "../../../schemas/index.js";
+import { claimText } from "../../compile/index.js";
+
+// A hook speaks to a model unasked, so it gives no text of a cell that allows no background use.
+// The handle stays, so that no correction or closed gate goes unnoticed.
+
+const WITHHELD = "(Its text is not for background use.)";
+
+/** A reason names a cell by its handle, and then quotes its title. */
+const QUOTED_HANDLE = /\b[\w-]+:[0-9a-f][0-9a-f-]{5,35}(?= ")/g;
+
+export function unaskedText(cell: Cell): string {
+  return cell.policy.allow_background_use === false ? WITHHELD : claimText(cell);
+}
+
+function isWithheld(graph: Graph, handle: string): boolean {
+  try {
+    return graph.cell(graph.resolve(handle)).policy.allow_background_use === false;
+  } catch (error) {
+    // It only looked like a handle.
+    if (error instanceof RecallError && !error.code.startsWith("store_")) return false;
+
+    throw error;
+  }
+}
+
+export function unaskedProgram(graph: Graph, program: StandingProgram): StandingProgram {
+  const reasons = program.reasons.map((reason) => {
+    const handle = reason.match(QUOTED_HANDLE)?.find((each) => isWithheld(graph.whole(), each));
+
+    return handle === undefined ? reason : `see ${handle} ${WITHHELD}`;
+  });
+
+  return { ...program, reasons };
+}
