@@ -1,5 +1,6 @@
 import { digestOf, type Graph } from "../../kernel/index.js";
 import type { Cell, WriteInput } from "../../schemas/index.js";
+import { PLUGIN } from "./names.js";
 import { proposalOf } from "./note.js";
 import type { Pack } from "./pack-shapes.js";
 import { textDigest } from "./twins.js";
@@ -34,6 +35,20 @@ function wasOverruled(graph: Graph, { id, actor, status, supersededBy }: Cell): 
           entry.action === "withdraw" && entry.actor !== actor && !graph.rolledBackBy(entry.id),
       )
   );
+}
+
+/**
+ * Each cell that a pack makes of one text has a slot of its own, which is all that a purge leaves of
+ * that text. Undefined if one of them was purged.
+ */
+function nextSlot(graph: Graph, name: string, text: string): string | undefined {
+  for (let count = 0; ; count += 1) {
+    const slot = `pack/${digestOf([name, text, count])}`;
+    const holder = graph.slotHolder(PLUGIN, slot);
+
+    if (holder === undefined) return slot;
+    if (graph.status(holder) === "purged") return undefined;
+  }
 }
 
 function isUnchanged(
@@ -75,13 +90,15 @@ export function planEntries(graph: Graph, { name, entries }: Pack, project: stri
     const match = byText.get(text) ?? byTitle.get(proposal.content.title?.trim() ?? "");
     const old = match && leftOver.has(match.id) ? match : undefined;
 
-    if (!byText.has(text) && overruled.has(text)) kept.skipped += 1;
+    const slot = nextSlot(graph, name, text);
+
+    if (!byText.has(text) && (overruled.has(text) || slot === undefined)) kept.skipped += 1;
     else if (old && byText.has(text) && isUnchanged(old, proposal)) {
       kept.unchanged += 1;
       leftOver.delete(old.id);
     } else {
       const evidence = { supersedes: old ? [old.id] : [] };
-      const write: WriteInput = { type: "cell", proposal: { ...proposal, evidence } };
+      const write: WriteInput = { type: "cell", proposal: { ...proposal, slot, evidence } };
 
       writes.push({ write, label: `pack.entries.${row}`, change: old ? "updated" : "added" });
       if (old) leftOver.delete(old.id);

@@ -194,3 +194,20 @@ test("a URL is followed through a redirect, and a bad answer is bounded and not 
   await expect(from(`${base}/none`)).rejects.toThrow(/the server answered 404\.$/);
   await expect(from(base.replace("//", "//a:b@"))).rejects.toThrow(/user name or a password/);
 });
+
+test("a purged entry does not come back with a later version, or after the pack is removed", async () => {
+  const s = await openTestStore();
+  const texts = async () => (await entries(s)).map(({ content }) => content);
+  await install(s, V1);
+
+  const purged = (await entries(s)).find(({ content }) => content === V1.entries[0].content);
+  await s.call("purge", { refs: [purged.id], apply: true });
+
+  expect(await install(s, V2)).toMatchObject({ skipped: 1, added: 1, updated: 1 });
+
+  await s.call("pack.remove", { name: "ops" });
+  await install(s, V1);
+
+  expect(await texts()).toHaveLength(2);
+  expect(await texts()).not.toContain(purged.content);
+});

@@ -46,7 +46,7 @@ async function commitPack(
   const ownPart = await context.prepare([record]);
   const packPart = await context.prepare(
     cells.map(({ write }) => write),
-    { as },
+    { as, slotScope: "plugin" },
   );
 
   return context.transaction(({ commit }) => {
