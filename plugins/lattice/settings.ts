@@ -6,6 +6,7 @@ export const SETTINGS_FILE = "recall.lattice.json";
 export const FINDING_KINDS = [
   "cycle",
   "broken-import",
+  "broken-use",
   "reachable-stub",
   "cyclic-hotspot",
   "stub",
@@ -27,7 +28,7 @@ export const settingsSchema = lazy(() =>
     cycles: z.enum(["eager", "all"]).default("eager"),
     failOn: z
       .array(z.enum(FINDING_KINDS).exclude(["hotspot", "cyclic-hotspot"]))
-      .default(["cycle", "broken-import", "reachable-stub"]),
+      .default(["cycle", "broken-import", "broken-use", "reachable-stub"]),
   }),
 );
 

@@ -5,8 +5,9 @@ import { type Context, demand } from "../../kernel/index.js";
 import { fail, plural, RecallError, shortId } from "../../schemas/index.js";
 import { analyse } from "./analysis/analysis.js";
 import { withCuts } from "./analysis/cuts.js";
-import { type Renames, regressionsOf } from "./analysis/regressions.js";
+import { type Renames, regressionsOf, withBreakages } from "./analysis/regressions.js";
 import { type DiagramFormat, draw, drawingOf } from "./diagram.js";
+import { brokenImporters } from "./importers.js";
 import { realFolder, slashed } from "./read/files.js";
 import { loadLanguages } from "./read/languages.js";
 import { readModules } from "./read/read-modules.js";
@@ -54,24 +55,39 @@ async function compare(
   const path = slashed(realFolder(repository.root), root);
   const prefix = path && `${path}/`;
   const [settings, languages] = [readSettings(root), loadLanguages(request.languages)];
-  const now = await readModules(readTree(root, languages, settings), [], context);
+  const tree = readTree(root, languages, settings);
+  const now = await readModules(tree, [], context);
+  const renames = renamesSince(repository, base, prefix);
 
   context.notice(`Comparing with ${shortId(base)}.`);
 
-  const then = await inWorktree(repository, base, async (copy) =>
-    existsSync(join(copy, path))
-      ? readModules(readTree(join(copy, path), languages, settings), now.modules, context)
-      : undefined,
-  );
+  const then = await inWorktree(repository, base, async (copy) => {
+    if (!existsSync(join(copy, path))) return undefined;
+
+    // An import may lead to a file that is no source, so a broken one is always looked up again.
+    const known = now.modules.map((each) =>
+      each.brokenImports[0] ? { ...each, digest: "" } : each,
+    );
+    const old = readTree(join(copy, path), languages, settings);
+    const { modules } = await readModules(old, known, context);
+    const versions = [
+      { tree: old, modules },
+      { tree, modules: now.modules },
+    ] as const;
+
+    return { modules, ...(await brokenImporters(...versions, renames, context)) };
+  });
 
   const [before, after] = [analyse(then?.modules ?? [], settings), analyse(now.modules, settings)];
-  const found = regressionsOf(before, after, renamesSince(repository, base, prefix));
+  const found = withBreakages(regressionsOf(before, after, renames), then?.findings ?? []);
   const regressions = (await withCuts(context, after.counted(), found)).map((each) => ({
     ...each,
     blocking: settings.failOn.some((kind) => kind === each.kind),
   }));
 
-  return { regressions, gaps: now.gaps, files: now.modules.map(({ file }) => prefix + file) };
+  const gaps = [...now.gaps, ...(then?.gaps ?? [])];
+
+  return { regressions, gaps, files: now.modules.map(({ file }) => prefix + file) };
 }
 
 function judge({ regressions, gaps, files }: Comparison, base: string) {

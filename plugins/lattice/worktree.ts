@@ -11,6 +11,8 @@ import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
 import type { Repository } from "../../checker/index.js";
 import { slashed } from "./read/files.js";
+import { environmentsIn } from "./read/packages.js";
+import { python } from "./read/python.js";
 
 /**
  * Gives the copy the packages that are installed in a folder of the repository. A package of the
@@ -38,6 +40,14 @@ function mirrorPackages(root: string, copy: string, folder: string): void {
   }
 }
 
+/** Without the same packages, an old type error that involves one would seem new. */
+function mirrorEnvironments(root: string, copy: string, folder: string): void {
+  for (const entry of environmentsIn(join(root, folder)).map((name) => join(folder, name))) {
+    if (!existsSync(join(copy, entry)))
+      symlinkSync(join(root, entry), join(copy, entry), "junction");
+  }
+}
+
 /** Runs `body` on a checkout of the commit, which is gone afterwards. No git hook is run. */
 export async function inWorktree<Result>(
   repository: Repository,
@@ -52,9 +62,13 @@ export async function inWorktree<Result>(
     repository.bytes("-c", noHooks, "worktree", "add", "--quiet", "--detach", copy, commit);
 
     for (const file of repository.list("ls-tree", "-r", "-z", "--name-only", commit)) {
-      if (posix.basename(file) !== "package.json") continue;
+      const [folder, name] = [posix.dirname(file), posix.basename(file)];
 
-      mirrorPackages(repository.root, copy, posix.join(posix.dirname(file), "node_modules"));
+      if (name === "package.json") {
+        mirrorPackages(repository.root, copy, posix.join(folder, "node_modules"));
+      } else if (python.projectFiles?.includes(name)) {
+        mirrorEnvironments(repository.root, copy, folder);
+      }
     }
 
     return await body(copy);

@@ -16,6 +16,11 @@ const MAX_HOTSPOTS = 10;
 /** A finding scores its kind's base, and up to 0.09 more for its reach. */
 const KINDS: Record<FindingKind, Pick<Finding, "score" | "verified" | "basis">> = {
   "broken-import": { score: 0.9, verified: true, basis: "No file has that path." },
+  "broken-use": {
+    score: 0.85,
+    verified: true,
+    basis: "The language server reports it after the change, and did not before.",
+  },
   "reachable-stub": {
     score: 0.8,
     verified: false,
@@ -68,6 +73,16 @@ export function cycleFinding(imports: ImportGraph, path: string[], files: string
   const { line } = imports.getEdgeAttributes(file, next);
 
   return finding("cycle", files, { title, file, line, path, files }, files.length);
+}
+
+/** What only a comparison of two versions shows. */
+export function breakageFinding(
+  kind: "broken-import" | "broken-use",
+  file: string,
+  line: number,
+  title: string,
+): Finding {
+  return { ...finding(kind, title, { title, file, line }), basis: KINDS["broken-use"].basis };
 }
 
 function brokenImports(code: CodeGraph): Finding[] {

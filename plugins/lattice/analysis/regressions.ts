@@ -51,3 +51,18 @@ export function regressionsOf(base: Analysis, head: Analysis, renames: Renames):
     (a, b) => b.score - a.score,
   );
 }
+
+/** Adds breakages, gravest first. A line or a title that is reported already is not repeated. */
+export function withBreakages(regressions: Finding[], breakages: Finding[]): Finding[] {
+  const placeOf = ({ file, line }: Finding): string => `${file}:${line}`;
+  const told = new Set(regressions.filter(({ kind }) => kind === "broken-import").map(placeOf));
+
+  const added = breakages.filter((found) => {
+    const isNew = !told.has(placeOf(found)) && !told.has(found.id);
+    told.add(placeOf(found)).add(found.id);
+
+    return isNew;
+  });
+
+  return [...regressions, ...added].sort((a, b) => b.score - a.score);
+}

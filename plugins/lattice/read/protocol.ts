@@ -56,6 +56,27 @@ export const definitionsSchema = z
   .nullish()
   .transform((targets): Location[] => [targets ?? []].flat());
 
+/** A diagnostic with no severity is taken for an error, as editors take it. */
+const ERROR = 1;
+
+export const errorsSchema = z
+  .object({
+    items: z.array(
+      z.object({
+        range: rangeSchema,
+        severity: z.int().nullish(),
+        code: z.union([z.string(), z.int()]).nullish(),
+        message: z.string(),
+      }),
+    ),
+  })
+  .nullish()
+  .transform(
+    (report) => report?.items.filter(({ severity }) => (severity ?? ERROR) === ERROR) ?? [],
+  );
+
+export type Diagnostic = z.infer<typeof errorsSchema>[number];
+
 export const configurationRequestSchema = z.object({
   items: z.array(z.object({ section: z.string().nullish() })),
 });

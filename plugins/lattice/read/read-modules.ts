@@ -1,5 +1,5 @@
 import type { Context } from "../../../kernel/index.js";
-import { clip, oneLine, plural } from "../../../schemas/index.js";
+import { plural } from "../../../schemas/index.js";
 import type { Gap, Module } from "../model.js";
 import type { Language } from "./language.js";
 import { ModuleReader, type Resolve } from "./module-reader.js";
@@ -17,7 +17,7 @@ export interface Reading {
   gaps: Gap[];
 }
 
-type Surroundings = Pick<Context, "notice" | "signal">;
+export type Surroundings = Pick<Context, "notice" | "signal">;
 
 /** The files of one language. Its server is started only if there is something to ask. */
 class Session {
@@ -124,7 +124,7 @@ class Session {
       return await answer;
     } catch (error) {
       if (!(error instanceof Unanswered)) throw error;
-      this.gaps.set(file, `the server failed on it (${clip(oneLine(error.message), 200)})`);
+      this.gaps.set(file, error.reason);
 
       return [];
     }

@@ -13,13 +13,15 @@ import {
 } from "vscode-jsonrpc/node";
 import type * as z from "zod";
 import { killTree, OWN_GROUP } from "../../../kernel/index.js";
-import { isObject, issue, messageOf, oneLine, RecallError } from "../../../schemas/index.js";
+import { clip, isObject, issue, messageOf, oneLine, RecallError } from "../../../schemas/index.js";
 import type { Language } from "./language.js";
 import {
   CAPABILITIES,
   configurationRequestSchema,
+  type Diagnostic,
   type DocumentSymbol,
   definitionsSchema,
+  errorsSchema,
   type Location,
   type Position,
   symbolsSchema,
@@ -69,7 +71,12 @@ function sectionOf(settings: unknown, section?: string | null): unknown {
 }
 
 /** The server is alive, and could not answer one question. */
-export class Unanswered extends Error {}
+export class Unanswered extends Error {
+  /** Why its file is a gap. */
+  get reason(): string {
+    return `the server failed on it (${clip(oneLine(this.message), 200)})`;
+  }
+}
 
 /** One running server. Once it has crashed or fallen silent, every request throws. */
 export class LanguageServer {
@@ -158,6 +165,18 @@ export class LanguageServer {
     });
   }
 
+  /** None from a server that cannot be asked for diagnostics. */
+  async errors(file: string): Promise<Diagnostic[]> {
+    try {
+      return await this.#ask("diagnostic", errorsSchema, { textDocument: this.#document(file) });
+    } catch (error) {
+      const { cause } = error instanceof Unanswered ? error : {};
+      if (cause instanceof ResponseError && cause.code === ErrorCodes.MethodNotFound) return [];
+
+      throw error;
+    }
+  }
+
   /** Ends every request, now and later, with the first cause that was given. */
   abandon(cause: string, remedy = this.#language.remedy): RecallError {
     const { name, command } = this.#language;
@@ -197,7 +216,9 @@ export class LanguageServer {
     } catch (error) {
       const refused = error instanceof ResponseError && error.code !== ErrorCodes.MessageWriteError;
 
-      throw refused && !this.#failure ? new Unanswered(error.message) : await this.#lose(error);
+      throw refused && !this.#failure
+        ? new Unanswered(error.message, { cause: error })
+        : await this.#lose(error);
     } finally {
       if (!this.#failure) this.#watchdog.refresh();
     }

@@ -41,7 +41,7 @@ function offered(module?: Module): Module["bindings"] | undefined {
 }
 
 /** The words that may now lead somewhere else. */
-function alteredNames({ before, after }: Change): string[] {
+export function alteredNames({ before, after }: Change): string[] {
   const file = before && after ? "" : ((before ?? after)?.file ?? "");
   const stem = basename(file, extname(file));
   const pathName = /^(?:index|__init__)\b/.test(stem) ? basename(dirname(file)) : stem;

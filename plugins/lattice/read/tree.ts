@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { digestOf } from "../../../kernel/index.js";
 import { fail, formatBytes, messageOf } from "../../../schemas/index.js";
 import type { Gap } from "../model.js";
@@ -8,6 +8,7 @@ import { readConfigFile } from "./config-file.js";
 import { foldersDownTo, listFiles, pathRules, slashed } from "./files.js";
 import type { Language } from "./language.js";
 import { languageOf } from "./languages.js";
+import { installedPackages } from "./packages.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const MAX_FILES = 20_000;
@@ -54,7 +55,7 @@ function flawOf(text: string): string | undefined {
     : undefined;
 }
 
-/** All that decides what a name resolves to, besides the source and the installed packages. */
+/** All that decides what a name resolves to, besides the source. */
 function fingerprintOf(language: Language, root: string, files: string[]): string {
   const { command, packaged, remedy, timeoutMs, ...rules } = language;
   const isProjectFile = pathRules(language.projectFiles ?? []);
@@ -72,6 +73,7 @@ function fingerprintOf(language: Language, root: string, files: string[]): strin
     READER_VERSION,
     JSON.stringify(rules, (_, value) => (value instanceof RegExp ? value.source : value)),
     projectFiles.map((file) => [file, readText(join(root, file))]),
+    [...new Set(projectFiles.map((file) => dirname(join(root, file))))].map(installedPackages),
   ]);
 }
 
