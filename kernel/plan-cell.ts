@@ -80,11 +80,14 @@ function isIdentical(
   );
 }
 
-function hasSamePolicy(row: CellRow, { expiresAt, pinned, importance }: CellData): boolean {
+function hasSamePolicy(row: CellRow, data: CellData, { policy }: CellContent, { graph }: Planning) {
+  const stored = graph.journal.at(row.seq, "cell").content?.policy;
+
   return (
-    row.expires_at === (expiresAt ?? null) &&
-    row.pinned === Number(pinned) &&
-    row.importance === importance
+    row.expires_at === (data.expiresAt ?? null) &&
+    row.pinned === Number(data.pinned) &&
+    row.importance === data.importance &&
+    (policy.allow_background_use !== false || stored?.allow_background_use === false)
   );
 }
 
@@ -104,7 +107,11 @@ function findRepeat(data: CellData, content: CellContent, planning: Planning): C
   );
   if (repeat && challenges && data.stated > repeat.stated) return undefined;
 
-  if (repeat && hasSamePolicy(repeat, data) && !isIdentical(repeat, data, content, planning)) {
+  if (
+    repeat &&
+    hasSamePolicy(repeat, data, content, planning) &&
+    !isIdentical(repeat, data, content, planning)
+  ) {
     const handle = graph.handle(repeat.id);
 
     warnings.push({
@@ -160,7 +167,7 @@ export function planCell(proposal: Proposal, planning: Planning): Plan {
   }
 
   const repeat = findRepeat(data, content, planning);
-  if (repeat && hasSamePolicy(repeat, data)) {
+  if (repeat && hasSamePolicy(repeat, data, content, planning)) {
     return { repeats: repeat.id, journalId: repeat.entry_id };
   }
 

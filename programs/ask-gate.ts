@@ -50,6 +50,8 @@ export async function askGate(
   });
 
   const evaluation = await evaluate(context, program.spec, input);
+  if ("error" in evaluation && evaluation.refusal) throw evaluation.refusal;
+
   const result = veiled ? veil(evaluation) : evaluation;
   if ("error" in result) fail("program_failed", `${labelOf(program)} failed: ${result.error}`);
 

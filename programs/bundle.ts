@@ -24,6 +24,8 @@ export interface Reads {
   distrusted: string[];
   /** The projects of the cells whose text it holds. */
   projects: string[];
+  /** Whether any of that text is to be kept from models. */
+  withheld: boolean;
   /** When it will next change by the mere passing of time. */
   nextExpiry?: number;
 }
@@ -31,6 +33,7 @@ export interface Reads {
 interface Sources {
   actors: Set<string>;
   projects: Set<string>;
+  withheld: boolean;
   /** ISO 8601 times at which something stops counting. */
   expiries: (string | undefined)[];
   /** One cell may speak about every member, so each is read once. */
@@ -46,14 +49,16 @@ export function shortTitle(title: string): string {
   return clip(oneLine(title.slice(0, 4 * TITLE_LENGTH)), TITLE_LENGTH);
 }
 
-function memberVoice(graph: Graph, voice: Voice, { labels, projects }: Sources): MemberVoice {
+function memberVoice(graph: Graph, voice: Voice, sources: Sources): MemberVoice {
+  const { labels, projects } = sources;
   const { id, kind, actor, at, check, stated } = voice;
   if (kind === "verdict") return { id, kind, actor, at, check };
 
   let label = labels.get(id);
 
   if (!label) {
-    const { handle, title, scope } = graph.cell(id);
+    const { handle, title, scope, policy } = graph.cell(id);
+    sources.withheld ||= policy.allow_background_use === false;
     projects.add(scope.project);
     label = { handle, title: shortTitle(title) };
     labels.set(id, label);
@@ -93,6 +98,7 @@ function member(
 
   sources.actors.add(cell.actor);
   sources.projects.add(cell.scope.project);
+  sources.withheld ||= cell.policy.allow_background_use === false;
   sources.expiries.push(cell.policy.expires_at);
 
   for (const voice of [...supporters, ...challengers, ...contradictions]) {
@@ -144,6 +150,7 @@ export function snapshotOf(
   const sources: Sources = {
     actors: new Set(),
     projects: new Set(),
+    withheld: false,
     expiries: [],
     labels: new Map(),
   };
@@ -175,6 +182,7 @@ export function snapshotOf(
       seq: upTo ?? graph.journal.head().seq,
       actors,
       projects: [...sources.projects],
+      withheld: sources.withheld,
       distrusted: actors.filter((actor) => view.trust(actor) < 1),
       nextExpiry,
     },

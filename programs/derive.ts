@@ -8,6 +8,7 @@ import {
 } from "../schemas/index.js";
 import type { Reads } from "./bundle.js";
 import { actorOf, labelOf, PLUGIN } from "./program.js";
+import { isForeign } from "./spec.js";
 
 const DERIVED_STATED = 0.7;
 /** Below the default, so that a program's notes do not crowd out what they are about. */
@@ -16,7 +17,7 @@ const DERIVED_IMPORTANCE = 0.2;
 function toWrite(
   graph: Graph,
   program: Program,
-  project: string | undefined,
+  { project, withheld }: { project?: string; withheld: boolean },
   proposal: ProgramProposal,
 ): WriteInput[] {
   const slot = `${program.id}/${proposal.slot}`;
@@ -47,6 +48,8 @@ function toWrite(
           contradicts,
           concerns,
         },
+        // Only somebody else's code can quote what it was shown.
+        policy: withheld && isForeign(program.spec) ? { allow_background_use: false } : {},
         confidence: { value: DERIVED_STATED },
         provenance: { origin: `program:${program.spec.operation}`, produced_by: actorOf(program) },
       },
@@ -58,13 +61,13 @@ function toWrite(
 export function prepareDerived(
   context: Context,
   program: Program,
-  { projects }: Reads,
+  { projects, withheld }: Reads,
   proposals: ProgramProposal[],
 ): Promise<Prepared> {
   const [first, second] = projects.filter((name) => name !== GLOBAL_PROJECT);
   const project = second === undefined ? first : SEVERAL_PROJECTS;
   const writes = context.read((graph) =>
-    proposals.flatMap((proposal) => toWrite(graph, program, project, proposal)),
+    proposals.flatMap((proposal) => toWrite(graph, program, { project, withheld }, proposal)),
   );
 
   return context.prepare(writes, {

@@ -15,6 +15,7 @@ import {
   parse,
   runOutputSchema,
   SANDBOX,
+  type SandboxResult,
   schemaProblem,
 } from "../schemas/index.js";
 import { checkDoubts } from "./built-in/completeness.js";
@@ -49,7 +50,7 @@ const resultSchema = closedObject({
 
 export type Result = ProgramResult<Record<string, unknown>>;
 
-export type Evaluation = Result | { error: string };
+export type Evaluation = Result | Extract<SandboxResult, { error: string }>;
 
 export type Runnable = Pick<Program, "id" | "hyperedgeId" | "spec">;
 

@@ -55,6 +55,8 @@ async function install(
   const held = prepared.admissions.some((admission) => admission.holds.length > 0);
   const { input, reads } = context.read((graph) => inputFor(graph, draft));
   const first = held ? undefined : await evaluate(context, draft.spec, input);
+  if (first && "error" in first && first.refusal) throw first.refusal;
+
   const warnings = warningsFor(draft, input);
 
   if (first && "error" in first) {

@@ -1,5 +1,6 @@
 export * from "./alert.js";
 export * from "./cell.js";
+export * from "./ci-commands.js";
 export * from "./edge.js";
 export * from "./embedding.js";
 export * from "./errors.js";

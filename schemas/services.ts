@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { RecallError } from "./errors.js";
 import { defineExtensionPoint } from "./extension.js";
 import type { Issue } from "./issue.js";
 import { lazy } from "./lazy.js";
@@ -87,7 +88,8 @@ export interface SandboxJob {
   timeoutMs?: number;
 }
 
-export type SandboxResult = { json: string } | { error: string };
+/** With `refusal`, the code was not run at all, through no fault of its own. */
+export type SandboxResult = { json: string } | { error: string; refusal?: RecallError };
 
 export interface SandboxService {
   /** A fault in the guest is a result. It rejects only if no sandbox can be started. */

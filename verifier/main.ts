@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { inertText } from "../schemas/ci-commands.js";
 import { exitCodeOf, fail, RecallError } from "../schemas/errors.js";
 import { oneLine } from "../schemas/text.js";
 import { verifyBundle } from "./verify.js";
@@ -15,11 +16,13 @@ try {
 
   const { account, entries, head } = verifyBundle(path, values);
   console.log(
-    [...account, `Verified against ${entries} entries, with the head ${head}`].join("\n"),
+    inertText(
+      [...account, `Verified against ${entries} entries, with the head ${head}`].join("\n"),
+    ),
   );
 } catch (thrown) {
   const error = RecallError.from(thrown);
 
-  console.error(`Not verified. ${oneLine(error.message)}`);
+  console.error(inertText(`Not verified. ${oneLine(error.message)}`));
   process.exitCode = exitCodeOf(error);
 }

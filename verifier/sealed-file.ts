@@ -3,6 +3,7 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
 import { ChainCheck, type ChainLink } from "../kernel/chain.js";
 import { sha256 } from "../kernel/digest.js";
+import { inertJson } from "../schemas/ci-commands.js";
 import { fail } from "../schemas/errors.js";
 import { readLines } from "./lines.js";
 
@@ -60,7 +61,7 @@ export function writeSealed(path: string, lines: Iterable<Line>): void {
   const add = (line: Line): void => {
     const json = JSON.stringify(line);
     seal = sealOf(seal, json);
-    pending += `${json.slice(0, -1)},"seal":"${seal}"}\n`;
+    pending += `${inertJson(json).slice(0, -1)},"seal":"${seal}"}\n`;
   };
 
   try {

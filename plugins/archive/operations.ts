@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as z from "zod";
 import { defineOperation } from "../../kernel/index.js";
 import { type Block, closedObject, fail, plural, toned } from "../../schemas/index.js";
@@ -90,26 +89,4 @@ export const importArchive = defineOperation({
     examples: ["import --json memory.jsonl", "import --json - --dry-run < memory.jsonl"],
   },
   view: (output) => ("counts" in output ? reportBlocks(output) : mergedBlocks(output)),
-});
-
-export const backup = defineOperation({
-  name: "backup",
-  summary: "Copy the store to a new file, while it is in use",
-  access: "read",
-  permission: "admin",
-  local: true,
-  input: () =>
-    closedObject({
-      file: z.string().min(1).optional().describe("Default: a dated file beside the store"),
-    }),
-  output: () => z.object({ path: z.string(), position: z.int() }),
-  async run({ file }, context) {
-    (await files()).demandStore(context);
-
-    return context.store.backUp(file && resolve(file));
-  },
-  cli: { arguments: ["file"], examples: ["backup", "backup /backups/recall-monday.sqlite3"] },
-  view: ({ path, position }) => [
-    { line: [toned("good", "Backed up"), `${entries(position)} to`, path] },
-  ],
 });

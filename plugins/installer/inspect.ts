@@ -13,7 +13,7 @@ import {
   type PluginPermission,
   parse,
   pluginManifestSchema,
-  RecallError,
+  type RecallError,
   SANDBOX,
   type SandboxResult,
 } from "../../schemas/index.js";
@@ -29,7 +29,7 @@ export function refuse(
 
 /** Why the sandbox would not run the code at all, which is no fault of the plugin's. */
 export function refusalIn(answer: SandboxResult): RecallError | undefined {
-  return "refusal" in answer && answer.refusal instanceof RecallError ? answer.refusal : undefined;
+  return "error" in answer ? answer.refusal : undefined;
 }
 
 function readText(path: string): string {

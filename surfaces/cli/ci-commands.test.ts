@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { inertJson, inertText } from "../../schemas/index.js";
 import { testCli } from "../../testing/cli.js";
 import { openTestStore } from "../../testing/store.js";
-import { inertJson, inertText } from "./ci-commands.js";
 
 const HOSTILE = [
   "::error::one",

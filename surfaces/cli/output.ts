@@ -1,11 +1,12 @@
 import {
   type Block,
+  inertJson,
+  inertText,
   issueBlocks,
   oneLine,
   printable,
   type RecallError,
 } from "../../schemas/index.js";
-import { inertJson, inertText } from "./ci-commands.js";
 
 export const FORMATS = ["json", "text"] as const;
 

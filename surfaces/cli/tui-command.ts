@@ -2,11 +2,10 @@ import { existsSync } from "node:fs";
 import { isatty } from "node:tty";
 import { Option } from "commander";
 import { IN_MEMORY } from "../../kernel/index.js";
-import { fail } from "../../schemas/index.js";
+import { fail, inertText } from "../../schemas/index.js";
 import { locateServer, locateStore } from "../library/location.js";
 import { openRecall } from "../library/recall.js";
 import { load } from "./bundles.js";
-import { inertText } from "./ci-commands.js";
 import type { LocalCommand } from "./local-commands.js";
 import { type SharedOptions, stopSignal } from "./session.js";
 

@@ -69,11 +69,7 @@ export function defaultPlugins() {
     pagesPlugin,
     secretsPlugin,
     tokensPlugin,
-    // The maintenance plugin has `backup`.
-    {
-      ...archivePlugin,
-      operations: archivePlugin.operations?.filter((op) => op.name !== "backup"),
-    },
+    archivePlugin,
     installerPlugin(tryOut),
   ] as const;
 }

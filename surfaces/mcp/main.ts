@@ -1,8 +1,7 @@
 import { Writable } from "node:stream";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Command, CommanderError } from "commander";
-import { clip, messageOf, oneLine, RecallError, VERSION } from "../../schemas/index.js";
-import { inertText } from "../cli/ci-commands.js";
+import { clip, inertText, messageOf, oneLine, RecallError, VERSION } from "../../schemas/index.js";
 import { LocalBackend } from "./local-backend.js";
 import { readSettings, serverOptions } from "./options.js";
 import { StdioServerTransport } from "./sdk.js";

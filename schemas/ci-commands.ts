@@ -1,7 +1,7 @@
 // A CI runner takes orders from a job's output. GitHub's takes a line that starts with `::` after
 // any white space, and `##[` anywhere; Azure's `##vso[`, and TeamCity's `##teamcity[`. GitLab's
 // section markers need a carriage return and an escape sequence, which no output of ours keeps.
-import { lazy } from "../../schemas/index.js";
+import { lazy } from "./lazy.js";
 
 /** .NET's comparisons can skip these, so they neither hide a command nor serve to break one. */
 const IGNORED = String.raw`\p{Cf}\p{M}\p{Default_Ignorable_Code_Point}`;
