@@ -92,9 +92,11 @@ test("only the operations that touch no file are offered to remote callers", asy
   const offered = recall.operations.filter(({ plugin, local }) => plugin === "checker" && !local);
 
   expect(offered.map(({ name }) => name).sort()).toEqual([
+    "checker.failures",
     "checker.ledger",
     "checker.post",
     "checker.report",
+    "checker.retire",
     "checker.standing",
   ]);
 });

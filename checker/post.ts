@@ -25,6 +25,8 @@ import { type Ruling, rulingsOf, writesOf } from "./writes.js";
 
 const LINE_LENGTH = 500;
 const NAME_LENGTH = 200;
+/** A verdict that is younger than this has no age to renew. */
+const MOMENT_MS = 100;
 
 /** A commit keeps the place that it first got. One dated in the future would mask every other. */
 function commitTime(supplied: string | undefined, now: number, earlier?: LedgerEntry) {
@@ -196,9 +198,15 @@ export async function post(context: Context, sent: Result): Promise<Posted> {
   // Only a part's latest report can be repeated: red, green and the same red again must end red.
   const posted = await record(context, { id, check: result.check, writes }, (graph) => {
     const latest = stored.reportDigest ? latestOf(graph, query, laneOf(detail)) : undefined;
-    const before = latest && fingerprint(latest.entry, latest.entry.cells, latest.report);
+    if (!latest) return undefined;
 
-    return before === fingerprint(stored, cells, detail) ? latest?.entry : undefined;
+    // A report that was written anew renews the verdict's age, even with the same bytes.
+    const { entry, report } = latest;
+    const renews =
+      entry.writtenAt !== stored.writtenAt && Math.abs(graph.now - report.at) >= MOMENT_MS;
+    const isSame = fingerprint(entry, entry.cells, report) === fingerprint(stored, cells, detail);
+
+    return isSame && !renews ? entry : undefined;
   });
   tellLimits(posted, context);
 

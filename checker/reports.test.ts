@@ -306,6 +306,6 @@ test("the built CLI loads all three parsers", async () => {
 
   expect(await recall(["checker", "ingest", "all", "a.*"])).toMatchObject({
     code: 0,
-    json: { verdict: "refuted", reason: "1 failed, 2 passed" },
+    json: { verdict: "refuted", reason: "1 failed, 2 passed; 0 findings under the threshold" },
   });
 });

@@ -104,14 +104,14 @@ export function clearableFailures(
   graph: Graph,
   next: Pick<ReportDetail, "part" | "shard" | "attempt"> & { check: string; commit: string },
 ): string[] {
-  const { check, commit } = next;
+  const { check, commit, part, shard, attempt } = next;
   const all = Array.from(recorded(graph, { check, commit, live: true }), ({ report }) => report);
 
   const failures = all
     .filter((report) => {
-      const { part, shard, attempt } = next;
+      const retry = { ...report, part, shard, attempt, arrival: Infinity };
 
-      return answers({ ...report, part, shard, attempt, arrival: Infinity }, report, all);
+      return answers(retry, report, [...all, retry]);
     })
     .flatMap(({ tests }) => digestsIn(tests?.failed));
 

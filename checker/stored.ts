@@ -32,6 +32,7 @@ const storedSchema = z.object({
   runUrl: ifValid(z.string()),
   excerpt: ifValid(z.string()),
   reportDigest: ifValid(z.string()),
+  writtenAt: ifValid(z.string()),
   project: ifValid(z.string()),
   /** The edges for cells with another verdict, each of which names this one in `partOf`. */
   parts: ifValid(z.array(z.string())),

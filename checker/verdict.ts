@@ -40,6 +40,7 @@ export const ledgerEntrySchema = () =>
     excerpt: z.string().optional(),
     /** Of the report files that it was read from. */
     reportDigest: z.string().optional(),
+    writtenAt: z.string().optional(),
     id: z.string(),
     actor: z.string(),
     createdAt: z.string(),
@@ -112,7 +113,7 @@ export type Origin = Pick<
 
 /** What a check found, as plain data that needs no store. */
 export type Finding = Pick<LedgerEntry, "verdict" | "reason" | "tests" | "exitCode" | "excerpt"> &
-  Pick<LedgerEntry, "reportDigest" | "durationMs" | "flaky" | "belowThreshold"> & {
+  Pick<LedgerEntry, "reportDigest" | "writtenAt" | "durationMs" | "flaky" | "belowThreshold"> & {
     cells: z.infer<ReturnType<typeof judgedCellsSchema>>;
     /** Missing where the verdict is stated. */
     reading?: Reading;

@@ -95,15 +95,17 @@ test.skipIf(process.platform === "win32")("the way from CI to Slack works", asyn
     git -c user.name=ci -c user.email=ci@example.com commit --quiet --allow-empty --message change
     ${eachRun}`;
   const script = `git init --quiet --initial-branch main
-    ${setUp}${commit(0, "")}${commit(1, "<failure/>")}`;
+    ${setUp}${commit(0, "")}${commit(1, "<failure/>").trimEnd()} || true${commit(0, "")}`;
 
   writeFileSync(join(folder, "deploy.sh"), "#!/bin/sh\necho deployed\n", { mode: 0o755 });
   const { code, stdout, stderr } = await start("bash", ["-ec", script], { cwd: folder, env }).done;
 
-  expect(code, stderr).toBe(1);
-  expect(captures(stdout, /^(deployed)$/gm)).toHaveLength(1);
+  expect(code, stderr).toBe(0);
+  expect(captures(stdout, /^(deployed)$/gm)).toHaveLength(2);
   expect(slack.requests.map(({ json }) => json.text)).toEqual([
+    expect.stringMatching(
+      /^deploy is closed. unit refuted on \w{40} \(charges once\).* ci refuted/,
+    ),
     expect.stringMatching(/^deploy is open.* ci verified: unit/),
-    expect.stringMatching(/^deploy is closed.* ci refuted: unit/),
   ]);
 });

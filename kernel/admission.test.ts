@@ -245,7 +245,7 @@ describe("repeats", () => {
     const { node } = await admit(s, titled("A"));
 
     expect(await admit(s, titled("A"))).toMatchObject({ duplicateOf: node.id, warnings: [] });
-    expect(await admit(s, titled("A", { policy: { pinned: true } }))).toMatchObject({
+    expect(await admit(s, titled("A", { tags: { topics: ["x"] } }))).toMatchObject({
       duplicateOf: node.id,
       warnings: [{ code: "details_ignored" }],
     });

@@ -180,7 +180,7 @@ describe("trust", () => {
     expect((await s.call("calibration")).actors).toMatchObject([{ provenWrong: 0, trust: 1 }]);
   });
 
-  test("an expired contradiction stops weighing on its target but still counts against the author", async () => {
+  test("a freeze on several cells proves nobody wrong, while it lasts or after", async () => {
     const s = await openTestStore();
     const cells = await repeat(4, () => s.cell({ stated: 1 }));
     await s.cell({
@@ -188,15 +188,16 @@ describe("trust", () => {
       contradicts: cells.slice(0, 2),
       policy: { expires_at: "2026-03-04T12:30Z" },
     });
+    expect(await s.call("explain", { ref: cells[0].id })).toMatchObject({ trust: 1, broken: true });
     s.clock.now += HOUR;
 
     expect(await s.call("explain", { ref: cells[0].id })).toMatchObject({
-      trust: 0.75,
+      trust: 1,
       challenge: 0,
       leftOut: [{ reason: "its source has expired" }],
     });
     expect((await s.call("calibration")).actors).toMatchObject([
-      { actor: "ana", cells: 4, provenWrong: 2, meanStated: 1, trust: 0.75, brier: 0.5 },
+      { actor: "ana", cells: 4, provenWrong: 0, meanStated: 1, trust: 1, brier: 0 },
       { actor: "bo", cells: 1, provenWrong: 0, meanStated: 0.7, trust: 1, brier: 0.09 },
     ]);
   });

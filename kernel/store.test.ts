@@ -210,3 +210,15 @@ test.each([
   expect(readFileSync(db).equals(before)).toBe(true);
   expect(readdirSync(dirname(db))).toEqual(["file"]);
 });
+
+test.skipIf(process.platform === "win32")(
+  "a new store and its folder are its owner's alone",
+  async () => {
+    const db = join(temporaryFolder(), "new", "recall.sqlite3");
+    await (await openTestStore({ db })).cell();
+
+    for (const path of [dirname(db), db, `${db}-wal`, `${db}-shm`]) {
+      expect(statSync(path).mode & 0o077, path).toBe(0);
+    }
+  },
+);

@@ -114,7 +114,11 @@ test("a disabled program rests, and catches up when it is enabled", async () => 
 test("what was written without the plugin runs every program", async () => {
   const { s, claim } = await twoGates();
   const off = { enabled: false };
-  const bare = await openTestStore({ db: s.db, settings: { programs: off, workers: off } });
+  const bare = await openTestStore({
+    db: s.db,
+    consent: false,
+    settings: { programs: off, workers: off },
+  });
   await bare.cell({ contradicts: claim });
   await work(s);
 

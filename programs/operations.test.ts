@@ -334,7 +334,7 @@ test.each([
   [{ operation: "custom" }, "source"],
   [{ operation: "custom", source: " ".repeat(3e5).concat("1") }, "source"],
   [{ source: "() => 1" }, "source"],
-  [{ params: { maxAge: "1h" } }, "params.maxAge"],
+  [{ params: { require: [], maxAge: "1h" } }, "params.maxAge"],
   [{ schedule: {} }, "schedule"],
   [{ schedule: { every: "1ms" } }, "schedule.every"],
   [{ schedule: { cron: "61 * * * *" } }, "schedule.cron"],

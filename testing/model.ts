@@ -40,6 +40,7 @@ export function modelOf(allEvents, time) {
       other.contradicts.includes(cell) &&
       other.actor !== actor &&
       other.stated >= 0.5 &&
+      !other.expiresAt &&
       lasts(other) &&
       !refuted(other);
 

@@ -2,7 +2,7 @@ import { createHash, type Hash } from "node:crypto";
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { globSync } from "tinyglobby";
-import { formatBytes, LIMITS, messageOf } from "../../schemas/index.js";
+import { formatBytes, LIMITS, messageOf, toIso } from "../../schemas/index.js";
 import type { SarifLevel } from "../fields.js";
 import type { Tally } from "../tally.js";
 import type { Reader, Sink } from "./reader.js";
@@ -29,10 +29,7 @@ async function* textOf(path: string, hash: Hash): AsyncGenerator<string, void> {
   const decoder = new TextDecoder();
   let bytes = 0;
 
-  // A report that was written anew is a new one, even with the same bytes.
-  const { size, mtimeNs } = statSync(path, { bigint: true });
-  demandSize(Number(size));
-  hash.update(`${mtimeNs} `);
+  demandSize(statSync(path).size);
 
   for await (const chunk of createReadStream(path)) {
     // A pipe has no size to ask for.
@@ -86,10 +83,13 @@ export interface ReportSource {
 }
 
 /**
- * Streams the reports into the tally, and returns their digest. Whatever cannot be read becomes
+ * Streams the reports into the tally, and returns their digest and time. Whatever cannot be read becomes
  * one of the tally's problems, so that an earlier green does not stand in for it.
  */
-export async function readReports(source: ReportSource, tally: Tally): Promise<string> {
+export async function readReports(
+  source: ReportSource,
+  tally: Tally,
+): Promise<{ reportDigest: string; writtenAt?: string }> {
   const { patterns, cwd, failOn, isStale } = source;
   const hash = createHash("sha256");
 
@@ -122,5 +122,10 @@ export async function readReports(source: ReportSource, tally: Tally): Promise<s
     }
   }
 
-  return hash.digest("hex");
+  const last = paths.reduce(
+    (latest, path) => Math.max(latest, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0),
+    0,
+  );
+
+  return { reportDigest: hash.digest("hex"), writtenAt: last ? toIso(last) : undefined };
 }

@@ -105,6 +105,8 @@ describe.each(FORMATS)("%s", (_, read, write, expected) => {
         await read(text.match(new RegExp(`.{1,${size}}`, "gsu")), {
           add: ({ name, status }) => found.push([name, status]),
           problem: (problem) => found.push(problem),
+          clear: () => undefined,
+          passOver: () => undefined,
           failOn: "error",
         });
 
@@ -121,7 +123,7 @@ describe.each(FORMATS)("%s", (_, read, write, expected) => {
         const count = (wanted) => suites.flatMap(expected).filter(([, is]) => is === wanted).length;
 
         expect(problems).toEqual([]);
-        expect(all).toMatchObject({ passed: count("passed"), failed: count("failed") });
+        expect(all.counts).toMatchObject({ passed: count("passed"), failed: count("failed") });
       },
       20,
     ));
@@ -162,6 +164,6 @@ test("a test pattern matches as the same regular expression would", () => {
     const oracle = new RegExp(`^${pattern.replaceAll(".", "\\.").replaceAll("*", ".*")}$`);
     tally.add({ name, status: "passed" });
 
-    expect(tally.matching(pattern).passed).toBe(Number(oracle.test(name)));
+    expect(tally.matching(pattern).counts.passed).toBe(Number(oracle.test(name)));
   });
 });

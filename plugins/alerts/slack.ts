@@ -58,7 +58,7 @@ export async function sendSlack(request: ChannelRequest): Promise<ChannelResult>
   const lines = linesOf(alert);
 
   const message = {
-    text: slackText([alert.summary, ...lines.slice(1, 3)].join(". "), SECTION_LENGTH),
+    text: slackText([alert.summary, ...lines.slice(1, 4)].join(". "), SECTION_LENGTH),
     mrkdwn: false,
     blocks: [
       block("header", `${MARKS[alert.status]} ${alert.summary}`, HEADER_LENGTH),

@@ -20,6 +20,8 @@ export type Links = Partial<Record<RelationKind, string[]>>;
 
 export type Remembered = AdmitResult & { type: string; redacted: string[] };
 
+const DEFAULT_CONFIDENCE = 0.7;
+
 type Request = Omit<Note, "project"> & { project?: string };
 
 /** The id behind a REF. A bad REF is left as it is, for the gate to refuse by its field. */
@@ -145,7 +147,7 @@ async function write(note: Note, links: Links, context: Context): Promise<AdmitR
   // The gate decides whether a challenge that is stated more firmly is a new cell.
   const isFirmer = ({ evidence, confidence }: Cell): boolean =>
     evidence.contradicts.length + evidence.concerns.length > 0 &&
-    (note.confidence ?? Infinity) > confidence.value;
+    (note.confidence ?? DEFAULT_CONFIDENCE) > confidence.value;
 
   const { repeated, unlinked } = context.read((graph) => {
     const fits = note.content.length <= LIMITS.cellBytes;

@@ -84,10 +84,11 @@ describe.runIf(NEEDS_CONSENT)("without the fix", () => {
   });
 
   test("a worker records that it cannot run one, and goes on to the built-in ones", async () => {
-    const s = await openTestStore({ consent: false, clock: Date.now });
+    const s = await openTestStore({ clock: Date.now });
 
     const claim = await s.cell();
     const custom = await s.program([claim], OPEN);
+    await s.call("sandbox.deny");
     const builtIn = await s.program([claim], { operation: "score" });
     await s.cell({ contradicts: claim, actor: "bo" });
     await s.call("worker", { once: true });
@@ -125,7 +126,7 @@ describe.runIf(NEEDS_CONSENT)("without the fix", () => {
     },
   );
 
-  test("a cloned repository brings no consent", async () => {
+  test.each(["022", "077"])("a clone made under umask %s brings no consent", async (umask) => {
     const s = await openTestStore();
     const { id: program } = await s.program([await s.cell()], OPEN);
     await s.recall.close();
@@ -135,11 +136,13 @@ describe.runIf(NEEDS_CONSENT)("without the fix", () => {
     git("init", "--quiet");
     git("add", "--force", ".");
     git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--quiet", "-m", "store");
-    git("clone", "--quiet", ".", clone);
+    execFileSync("sh", ["-c", `umask ${umask} && git clone --quiet . "$0"`, clone], {
+      cwd: dirname(s.db),
+    });
 
     const cloned = await openTestStore({ db: join(clone, "store.sqlite3"), consent: false });
 
-    await expect(cloned.call("gate", { program })).rejects.toThrow("recall sandbox allow");
+    await expect(cloned.call("gate", { program })).rejects.toMatchObject(REFUSAL);
   });
 
   test("a store in memory keeps its own consent", async () => {
@@ -151,6 +154,6 @@ describe.runIf(NEEDS_CONSENT)("without the fix", () => {
     };
 
     expect(await gateOf(true)).toMatchObject({ passed: true });
-    await expect(gateOf(false)).rejects.toThrow("recall sandbox allow");
+    await expect(gateOf(false)).rejects.toMatchObject(REFUSAL);
   });
 });
