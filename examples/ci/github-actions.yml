@@ -22,10 +22,6 @@ jobs:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
-        with:
-          # The commit that gets the verdict, and not the temporary merge.
-          ref: ${{ github.event.pull_request.head.sha || github.sha }}
-          fetch-depth: 0
 
       - name: Test, and record the verdict
         env:
@@ -33,7 +29,7 @@ jobs:
         run: |
           status=0
           npm ci && npx vitest run --reporter=junit --outputFile=junit.xml || status=$?
-          recall checker ingest unit junit.xml --cell "$CELL" --tracked-branch main --exit-code "$status"
+          recall checker ingest unit junit.xml --cell "$CELL" --exit-code "$status"
           exit "$status"
 
   deploy:
@@ -42,5 +38,5 @@ jobs:
     runs-on: self-hosted
     steps:
       - uses: actions/checkout@v4
-      - run: recall gate deploy --commit "$GITHUB_SHA"
+      - run: recall gate deploy
       - run: ./deploy.sh

@@ -10,7 +10,6 @@ default:
 variables:
   RECALL_DB: /var/lib/recall/recall.sqlite3
   RECALL_ACTOR: ci
-  GIT_DEPTH: "0"
 
 test:
   stage: test
@@ -18,8 +17,7 @@ test:
     - |
       status=0
       npm ci && npx vitest run --reporter=junit --outputFile=junit.xml || status=$?
-      recall checker ingest unit junit.xml --cell "$RECALL_CELL" \
-        --tracked-branch "$CI_DEFAULT_BRANCH" --exit-code "$status"
+      recall checker ingest unit junit.xml --cell "$RECALL_CELL" --exit-code "$status"
       exit "$status"
 
 deploy:
@@ -27,5 +25,5 @@ deploy:
   rules:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   script:
-    - recall gate deploy --commit "$CI_COMMIT_SHA"
+    - recall gate deploy
     - ./deploy.sh
