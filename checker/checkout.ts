@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { Context } from "../kernel/index.js";
-import type { Checkout } from "../schemas/index.js";
+import type { Checkout, Context } from "../plugins/sdk/index.js";
 import { Repository } from "./git.js";
 import { commitIn } from "./origin.js";
 

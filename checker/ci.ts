@@ -2,8 +2,7 @@
 // `origin.ts` to find.
 import { readFileSync } from "node:fs";
 import * as z from "zod";
-import { digestOf } from "../kernel/index.js";
-import { branchName, fail, messageOf, type ReportDetail } from "../schemas/index.js";
+import { branchName, digestOf, fail, messageOf, type ReportDetail } from "../plugins/sdk/index.js";
 
 type Env = NodeJS.ProcessEnv;
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { Context } from "../kernel/index.js";
-import { closedObject, didYouMean, fail, parse } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { closedObject, didYouMean, fail, parse } from "../plugins/sdk/index.js";
 import { repositoryAround } from "./checkout.js";
 import { ciRun } from "./ci.js";
 import { type Check, checkOf, DECLARATION, readDeclaration, refsOf } from "./declaration.js";

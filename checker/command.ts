@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { killTree, OWN_GROUP } from "../kernel/index.js";
+import { killTree, OWN_GROUP } from "../plugins/sdk/index.js";
 import { SCANNED_LENGTH } from "./excerpt.js";
 
 /** How long a finished command's output may stay open, held by a process that it left behind. */

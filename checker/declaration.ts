@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { configBytes, parseConfig } from "../schemas/config-file.js";
 import {
   closedObject,
+  configBytes,
   labelSchema,
   parse,
+  parseConfig,
   parseDuration,
   refSchema,
   withoutNulls,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { checkName, failOnSchema } from "./fields.js";
 
 export const DECLARATION = "recall.checks.json";

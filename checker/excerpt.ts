@@ -1,5 +1,4 @@
-import { loadRedactor } from "../plugins/firewall/index.js";
-import { clip, printable } from "../schemas/index.js";
+import { clip, loadRedactor, printable } from "../plugins/sdk/index.js";
 
 export const EXCERPT_LENGTH = 4000;
 

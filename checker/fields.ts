@@ -5,7 +5,7 @@ import {
   MAX_SHARDS,
   type ReportDetail,
   refSchema,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 /** From the gravest down. */
 export const SARIF_LEVELS = ["error", "warning", "note"] as const;

@@ -1,5 +1,5 @@
-import type { Context } from "../kernel/index.js";
-import { type Verdict, worst } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { type Verdict, worst } from "../plugins/sdk/index.js";
 import { DECLARATION, parseDeclaration } from "./declaration.js";
 import { Repository } from "./git.js";
 import { commitIn } from "./origin.js";

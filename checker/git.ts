@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { fail, LIMITS, MAX_ANCESTORS, oneLine, toIso } from "../schemas/index.js";
+import { fail, LIMITS, MAX_ANCESTORS, oneLine, toIso } from "../plugins/sdk/index.js";
 
 export const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
 

@@ -1,8 +1,7 @@
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
-import { type Context, IN_MEMORY } from "../kernel/index.js";
-import { fail, messageOf, RecallError } from "../schemas/index.js";
+import { type Context, fail, IN_MEMORY, messageOf, RecallError } from "../plugins/sdk/index.js";
 import { Repository } from "./git.js";
 
 const MARK = "# Written by `recall checker install-hook`.";

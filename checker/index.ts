@@ -1,12 +1,15 @@
-import { contribute, definePlugin } from "../kernel/index.js";
-import { CHECKOUT, COPY_FINDERS, PLUGIN_API_VERSION, VERSION } from "../schemas/index.js";
+import {
+  CHECKOUT,
+  CHECKS,
+  COPY_FINDERS,
+  contribute,
+  definePlugin,
+  PLUGIN_API_VERSION,
+  VERSION,
+} from "../plugins/sdk/index.js";
 import { failures, ingest, ledger, post, report, retire, standing } from "./operations.js";
 import { gate, installHook, run, verifyCommit } from "./repository-operations.js";
 import { MIGRATIONS } from "./tables.js";
-
-export type { Repository } from "./git.js";
-
-export const loadCheckerToolkit = () => import("./toolkit.js");
 
 export const checkerPlugin = definePlugin({
   name: "checker",
@@ -21,6 +24,11 @@ export const checkerPlugin = definePlugin({
   ],
   contributions: [
     contribute(CHECKOUT, async (context) => (await import("./checkout.js")).checkoutOf(context)),
+    contribute(CHECKS, async (context) => {
+      const { beginCheck } = await import("./running-check.js");
+
+      return (check, dir) => beginCheck(check, dir, context);
+    }),
     contribute(COPY_FINDERS, async (context) => {
       const { otherEdgesOf } = await import("./stored.js");
 

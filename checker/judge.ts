@@ -1,4 +1,4 @@
-import { plural, type Verdict } from "../schemas/index.js";
+import { plural, type Verdict } from "../plugins/sdk/index.js";
 import type { Check } from "./declaration.js";
 import { EXCERPT_LENGTH, loadCleaner } from "./excerpt.js";
 import { digestOfName, type Group, NAMED_FAILURES, Tally } from "./tally.js";

@@ -1,5 +1,13 @@
-import { EDGE, type Graph, reportOf, type StoredRecord } from "../kernel/index.js";
-import { commitKey, isTracked, type Report, sameCommit } from "../schemas/index.js";
+import {
+  commitKey,
+  EDGE,
+  type Graph,
+  isTracked,
+  type Report,
+  reportOf,
+  type StoredRecord,
+  sameCommit,
+} from "../plugins/sdk/index.js";
 import { storedVerdict } from "./stored.js";
 import { type LedgerRow, RETIREMENT } from "./tables.js";
 import type { LedgerEntry } from "./verdict.js";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { defineOperation } from "../kernel/index.js";
 import {
   asOfSchema,
   branchName,
   closedObject,
   commitSchema,
+  defineOperation,
   isoTimeSchema,
   labelSchema,
   limitSchema,
@@ -14,7 +14,7 @@ import {
   reportDetailSchema,
   toned,
   VERDICTS,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import {
   checkName,
   dirField,

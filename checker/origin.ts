@@ -1,4 +1,4 @@
-import { commitSchema, fail, parse, sameCommit } from "../schemas/index.js";
+import { commitSchema, fail, parse, sameCommit } from "../plugins/sdk/index.js";
 import { type CiRun, ciAttempt, ciRun, type Place } from "./ci.js";
 import type { Repository } from "./git.js";
 import type { Origin, Surroundings } from "./verdict.js";

@@ -1,8 +1,11 @@
-import { type Context, digestOf, EDGE, type Graph, VERDICT } from "../kernel/index.js";
 import {
+  type Context,
+  digestOf,
+  EDGE,
   fail,
   failIfAny,
   GLOBAL_PROJECT,
+  type Graph,
   type Issue,
   laneOf,
   MAX_ANCESTORS,
@@ -11,8 +14,9 @@ import {
   parseIsoTime,
   type ReportDetail,
   toIso,
+  VERDICT,
   type WriteInput,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { EXCERPT_LENGTH, loadCleaner } from "./excerpt.js";
 import { shardOf } from "./fields.js";
 import { type LedgerQuery, type Recorded, recorded, toLedgerEntry } from "./ledger.js";

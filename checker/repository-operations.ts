@@ -1,6 +1,11 @@
 import * as z from "zod";
-import { defineOperation } from "../kernel/index.js";
-import { type Block, closedObject, VERDICTS, type Verdict } from "../schemas/index.js";
+import {
+  type Block,
+  closedObject,
+  defineOperation,
+  VERDICTS,
+  type Verdict,
+} from "../plugins/sdk/index.js";
 import { checksField, dirField, revision } from "./fields.js";
 import { type Posted, postedSchema, standingsSchema } from "./verdict.js";
 import { postedBlocks, verdictSpan } from "./views.js";

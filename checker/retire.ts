@@ -1,5 +1,5 @@
-import type { Context } from "../kernel/index.js";
-import { didYouMean, fail } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { didYouMean, fail } from "../plugins/sdk/index.js";
 import { recorded } from "./ledger.js";
 import { record } from "./post.js";
 import type { Posted } from "./verdict.js";

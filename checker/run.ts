@@ -1,5 +1,5 @@
-import type { Context } from "../kernel/index.js";
-import { didYouMean, fail, type Verdict, worst } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { didYouMean, fail, type Verdict, worst } from "../plugins/sdk/index.js";
 import { earlierFailures } from "./collect.js";
 import { runCommand } from "./command.js";
 import {

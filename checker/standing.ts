@@ -1,5 +1,5 @@
 // What the ledger says of one commit, by the same rules as a gate.
-import type { Graph } from "../kernel/index.js";
+import type { Graph } from "../plugins/sdk/index.js";
 import {
   answers,
   beganAfter,
@@ -10,7 +10,7 @@ import {
   type Report,
   type ReportDetail,
   worst,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { type Recorded, recorded } from "./ledger.js";
 import type { Standing } from "./verdict.js";
 

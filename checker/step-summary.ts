@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
-import type { Context } from "../kernel/index.js";
-import { messageOf } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { messageOf } from "../plugins/sdk/index.js";
 import type { Posted } from "./verdict.js";
 
 /** All of users' text goes in one code block, whose fence is longer than any that it holds. */

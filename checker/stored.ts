@@ -1,13 +1,15 @@
 import * as z from "zod";
-import { EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
 import {
   commitSchema,
+  EDGE,
+  type Graph,
   isObject,
   labelSchema,
+  type StoredRecord,
   VERDICTS,
   verdictsOfKind,
   withoutNulls,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { countsSchema } from "./verdict.js";
 
 /** A verdict edge that was added by hand may use the same key for something else. */

@@ -1,6 +1,6 @@
 // Which branch's verdicts stand. Where that cannot be told, a failure stands and a pass does not.
-import type { Context, Graph } from "../kernel/index.js";
-import { branchName, didYouMean } from "../schemas/index.js";
+import type { Context, Graph } from "../plugins/sdk/index.js";
+import { branchName, didYouMean } from "../plugins/sdk/index.js";
 import { USUAL_DEFAULT_BRANCHES } from "./git.js";
 import type { LedgerEntry, Result } from "./verdict.js";
 

@@ -6,7 +6,7 @@ import {
   refSchema,
   reportDetailSchema,
   VERDICTS,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 export const countsSchema = () =>
   z.object({ passed: z.int(), failed: z.int(), skipped: z.int(), flaky: z.int() });

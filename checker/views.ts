@@ -5,7 +5,7 @@ import {
   shortId,
   toned,
   type Verdict,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import type { LedgerEntry, Posted } from "./verdict.js";
 
 const SHORT_COMMIT = 10;

@@ -1,13 +1,15 @@
 import {
   type AppliedChange,
+  commitKey,
   type Decision,
   type Entry,
+  ERRORS,
+  GLOBAL_PROJECT,
   may,
   type Sql,
   VERDICT,
   type WritePath,
-} from "../kernel/index.js";
-import { commitKey, ERRORS, GLOBAL_PROJECT } from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { ownerOf } from "./ledger.js";
 import { storedVerdict } from "./stored.js";
 import { RETIREMENT } from "./tables.js";

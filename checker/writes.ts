@@ -1,12 +1,14 @@
 // A verdict as writes: one edge for each set of cells of which it says the same.
-import { digestOf, type Graph, VERDICT } from "../kernel/index.js";
 import {
+  digestOf,
+  type Graph,
   LIMITS,
   type ReportDetail,
+  VERDICT,
   type Verdict,
   type WriteInput,
   worst,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import type { StoredVerdict } from "./stored.js";
 import { NAMED_FAILURES } from "./tally.js";
 import type { Reading, Result, Share } from "./verdict.js";

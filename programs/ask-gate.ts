@@ -1,11 +1,17 @@
-import { type Context, EDGE, type Graph } from "../kernel/index.js";
-import { type Bundle, fail, type Program } from "../schemas/index.js";
-import { evaluate } from "./evaluate.js";
+import {
+  type Bundle,
+  type Context,
+  EDGE,
+  fail,
+  type Graph,
+  type Program,
+} from "../plugins/sdk/index.js";
 import { findProgram, labelOf } from "./program.js";
-import { startOf } from "./run.js";
+import { evaluate } from "./runs/evaluate.js";
+import { startOf } from "./runs/run.js";
+import { gateStatusOf } from "./runs/state.js";
+import { veil } from "./runs/veil.js";
 import { judgesCommits } from "./spec.js";
-import { gateStatusOf } from "./state.js";
-import { veil } from "./veil.js";
 
 export interface GateQuestion {
   program: string;

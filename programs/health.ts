@@ -1,4 +1,4 @@
-import { ERRORS, type HealthCheck, RecallError } from "../schemas/index.js";
+import { ERRORS, type HealthCheck, RecallError } from "../plugins/sdk/index.js";
 import { ADVISORY, type Given, isPatched } from "./sandbox/consent.js";
 import type { Sandbox } from "./sandbox/sandbox.js";
 

@@ -1,10 +1,12 @@
-import { contribute, definePlugin, type Plugin } from "../kernel/index.js";
 import {
   ARCHIVED_TABLES,
   COPY_FINDERS,
+  contribute,
+  definePlugin,
   HEALTH_CHECKS,
   METRICS,
   PLUGIN_API_VERSION,
+  type Plugin,
   PROGRAMS,
   SANDBOX,
   SCHEDULER,
@@ -12,7 +14,7 @@ import {
   STATUS_WARNINGS,
   STORE_FOLDERS,
   VERSION,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { programMetrics, statusCounts, statusWarnings } from "./monitoring.js";
 import { operations as programOperations } from "./operations.js";
 import { PLUGIN } from "./program.js";
@@ -20,14 +22,14 @@ import { CONSENT_FOLDER, Consent } from "./sandbox/consent.js";
 import { guarded } from "./sandbox/guarded.js";
 import { consentOperations } from "./sandbox/operations.js";
 import type { Sandbox } from "./sandbox/sandbox.js";
-import { schedulerOperations } from "./scheduler-operations.js";
+import { schedulerOperations } from "./schedule/operations.js";
 import { MIGRATIONS } from "./tables.js";
 
 const operations = [...programOperations, ...schedulerOperations] as const;
 
 /** Each instance owns one sandbox process, started on first use. */
 export function programsPlugin(): Plugin<
-  [...typeof operations, ...ReturnType<typeof consentOperations>]
+  readonly ((typeof operations)[number] | ReturnType<typeof consentOperations>[number])[]
 > {
   const consent = new Consent();
   let started: Promise<Sandbox> | undefined;
@@ -53,19 +55,19 @@ export function programsPlugin(): Plugin<
       ),
       contribute(SCHEDULER, async (context) =>
         context.server
-          ? (await import("./remote-scheduler.js")).remoteScheduler(context)
-          : (await import("./scheduler.js")).localScheduler(context),
+          ? (await import("./schedule/remote-scheduler.js")).remoteScheduler(context)
+          : (await import("./schedule/scheduler.js")).localScheduler(context),
       ),
       contribute(STATUS_COUNTS, (context) => context.read(statusCounts)),
       contribute(STATUS_WARNINGS, (context) => context.read(statusWarnings)),
       contribute(METRICS, (context) => context.read(programMetrics)),
       contribute(COPY_FINDERS, async (context) => {
-        const { derivedCopies } = await import("./copies.js");
+        const { derivedCopies } = await import("./runs/copies.js");
 
         return (cellIds) => context.read((graph) => derivedCopies(graph, cellIds));
       }),
       contribute(ARCHIVED_TABLES, async (context) =>
-        (await import("./archived.js")).archivedTables(context),
+        (await import("./runs/archived.js")).archivedTables(context),
       ),
       contribute(HEALTH_CHECKS, async (context) => [
         await (await import("./health.js")).checkSandbox(await sandbox(), consent.given(context)),

@@ -1,5 +1,5 @@
-import { type Context, type Standing, standingOf } from "../kernel/index.js";
 import {
+  type Context,
   fail,
   failIfAny,
   type Issue,
@@ -7,12 +7,14 @@ import {
   type Program,
   type ProgramInput,
   round,
-} from "../schemas/index.js";
-import { markRead } from "./agenda.js";
-import { checkProvided, evaluate, inputFor } from "./evaluate.js";
+  type Standing,
+  standingOf,
+} from "../plugins/sdk/index.js";
 import { findProgram, programWrite } from "./program.js";
+import { checkProvided, evaluate, inputFor } from "./runs/evaluate.js";
+import { saveStandpoint, standpointOf } from "./runs/state.js";
+import { markRead } from "./schedule/agenda.js";
 import { isWatch, limitsOf, parseSpec, watchParams } from "./spec.js";
-import { saveStandpoint, standpointOf } from "./state.js";
 
 type Draft = Parameters<typeof programWrite>[0];
 

@@ -1,17 +1,18 @@
 // A gate ignores support for a member that somebody doubts. That leaves a writer two ways to lift a
 // number over the line: support for a member that is merely low, and its author's trust.
+
+import type { Assessment, Program } from "../plugins/sdk/index.js";
 import {
   type AppliedChange,
   type Decision,
   effectiveOf,
   type Graph,
   gatedEffective,
-} from "../kernel/index.js";
-import type { Assessment, Program } from "../schemas/index.js";
-import { judgedIn } from "./built-in/completeness.js";
-import { scoreOf } from "./built-in/score.js";
-import { snapshot } from "./bundle.js";
+  judgedIn,
+  scoreOf,
+} from "../plugins/sdk/index.js";
 import { findProgram, nameFor, programsOn } from "./program.js";
+import { snapshot } from "./runs/bundle.js";
 import { limitsOf } from "./spec.js";
 
 const SCORE = "the score";

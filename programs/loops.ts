@@ -1,5 +1,11 @@
-import { type AppliedChange, type Decision, EDGE, type Graph } from "../kernel/index.js";
-import { ERRORS, type Program } from "../schemas/index.js";
+import {
+  type AppliedChange,
+  type Decision,
+  EDGE,
+  ERRORS,
+  type Graph,
+  type Program,
+} from "../plugins/sdk/index.js";
 import { FAMILY, labelOf, listPrograms, programsOn, toProgram } from "./program.js";
 import { targetsOf } from "./spec.js";
 

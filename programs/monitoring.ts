@@ -1,9 +1,9 @@
-import type { Graph } from "../kernel/index.js";
-import { type Issue, type Metric, type Program, plural, toIso } from "../schemas/index.js";
-import type { AgendaRow } from "./agenda.js";
-import { countRuns } from "./history.js";
+import type { Graph } from "../plugins/sdk/index.js";
+import { type Issue, type Metric, type Program, plural, toIso } from "../plugins/sdk/index.js";
 import { FAMILY, findProgram, labelOf, listPrograms } from "./program.js";
-import { standpointOf } from "./state.js";
+import { countRuns } from "./runs/history.js";
+import { standpointOf } from "./runs/state.js";
+import type { AgendaRow } from "./schedule/agenda.js";
 
 /** Three missed heartbeats. */
 const WORKER_SILENCE_MS = 15_000;

@@ -1,34 +1,32 @@
 import * as z from "zod";
 import {
   admitResultSchema,
-  type Context,
-  defineOperation,
-  demand,
-  may,
-  standingSchema,
-} from "../kernel/index.js";
-import {
   BACKGROUND_TASKS,
   CHECKOUT,
+  type Context,
   closedObject,
   commitSchema,
+  defineOperation,
+  demand,
   durationSchema,
   limitSchema,
+  may,
   programSchema,
   refSchema,
   runSchema,
   shortId,
+  standingSchema,
   uuidSchema,
-} from "../schemas/index.js";
-import { board } from "./board-operation.js";
-import { listRuns, setRetention } from "./history.js";
+} from "../plugins/sdk/index.js";
+import { board } from "./board/operation.js";
 import { liveWorkers } from "./monitoring.js";
 import { findProgram, listPrograms } from "./program.js";
-import { backtest, replay, test } from "./rehearsal-operations.js";
+import { listRuns, setRetention } from "./runs/history.js";
+import { backtest, replay, test } from "./runs/rehearsal-operations.js";
 import { gateBlocks, outcomeBlocks, programBlocks, programTable, runTable } from "./views.js";
 
 const installer = () => import("./install.js");
-const runner = () => import("./run.js");
+const runner = () => import("./runs/run.js");
 
 const programRef = () => refSchema.describe("The program's name, id or id prefix");
 const spec = () => z.unknown().describe("A recall.program.v1 spec");

@@ -1,13 +1,16 @@
 import * as z from "zod";
-import { type AppliedChange, EDGE, type Graph, type StoredRecord } from "../kernel/index.js";
 import {
+  type AppliedChange,
+  EDGE,
+  type Graph,
   lazy,
   type Program,
   type ProgramSpec,
   programSpecSchema,
+  type StoredRecord,
   shortId,
   type WriteInput,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 /** The plugin's name, which also scopes its slots. */
 export const PLUGIN = "programs";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Graph } from "../kernel/index.js";
+import type { Graph } from "../plugins/sdk/index.js";
 import {
   actorNameSchema,
   checkBytes,
@@ -8,6 +8,7 @@ import {
   didYouMean,
   durationSchema,
   fail,
+  GATE_DEFAULTS,
   LIMITS,
   labelSchema,
   lazy,
@@ -15,13 +16,12 @@ import {
   parse,
   parseDuration,
   programSpecSchema,
+  QUORUM_DEFAULTS,
   refSchema,
   unitSchema,
   withoutNulls,
-} from "../schemas/index.js";
-import { GATE_DEFAULTS } from "./built-in/gate.js";
-import { QUORUM_DEFAULTS } from "./built-in/quorum.js";
-import { checkSchedule } from "./slots.js";
+} from "../plugins/sdk/index.js";
+import { checkSchedule } from "./schedule/slots.js";
 
 const CUSTOM = "custom";
 

@@ -1,15 +1,15 @@
-import type { Context, Graph } from "../kernel/index.js";
+import type { Context, Graph } from "../plugins/sdk/index.js";
 import {
   isObject,
   type Program,
   type ProgramsService,
   type StandingProgram,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { BUILT_IN } from "./built-in/index.js";
-import { inputFor } from "./evaluate.js";
-import { findRun } from "./history.js";
 import { findProgram, programsOn } from "./program.js";
-import { currentOf, gateStatusOf, standpointOf } from "./state.js";
+import { inputFor } from "./runs/evaluate.js";
+import { findRun } from "./runs/history.js";
+import { currentOf, gateStatusOf, standpointOf } from "./runs/state.js";
 
 /**
  * A packet must not show yesterday's `pass`, and a read starts no sandbox. So this calls our own

@@ -1,4 +1,4 @@
-import { fail, type Sql } from "../schemas/index.js";
+import { fail, type Sql } from "../plugins/sdk/index.js";
 
 /** The programs themselves are in the journal. These tables are operational: a rebuild leaves them. */
 export const MIGRATIONS = [

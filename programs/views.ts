@@ -1,14 +1,15 @@
-import { heldBlocks, type Standing } from "../kernel/index.js";
 import {
   type Block,
+  heldBlocks,
   isObject,
   issueBlocks,
   type Program,
   type Run,
   type Span,
+  type Standing,
   shortId,
   toned,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 const SHOWN_ELSEWHERE = ["status", "passed", "reasons", "programId", "name", "current"];
 

@@ -2,17 +2,19 @@ import {
   type AppliedChange,
   type Decision,
   EDGE,
+  ERRORS,
   type Graph,
   type Hook,
+  isObject,
   may,
+  type Program,
   type WritePath,
-} from "../kernel/index.js";
-import { ERRORS, isObject, type Program } from "../schemas/index.js";
-import { eraseCopies } from "./copies.js";
+} from "../plugins/sdk/index.js";
 import { holdLifts } from "./lifts.js";
 import { refuseLoops } from "./loops.js";
 import { FAMILY, listPrograms, nameFor, programsOn } from "./program.js";
-import { wakeReaders } from "./wake.js";
+import { eraseCopies } from "./runs/copies.js";
+import { wakeReaders } from "./schedule/wake.js";
 
 function forbid(message: string): Decision {
   return { decision: "deny", code: "forbidden", message, remedy: ERRORS.forbidden.remedy };

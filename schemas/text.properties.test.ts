@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { normalizeRemote } from "../plugins/sdk/text/git-remote.js";
 import { anyText, forAll, word } from "../testing/properties.js";
-import { normalizeRemote } from "./remote.js";
 import { clip, normalized, oneLine, printable } from "./text.js";
 
 test("no text keeps a control code, and cleaning it again changes nothing", () =>

@@ -54,7 +54,7 @@ await build({
   },
   entryPoints: {
     index: "surfaces/library/index.ts",
-    plugin: "surfaces/library/plugin.ts",
+    plugin: "plugins/sdk/index.ts",
     server: "surfaces/http/index.ts",
     testing: "surfaces/library/testing.ts",
     tui: "surfaces/tui/index.ts",

@@ -1,5 +1,5 @@
-import type { Context } from "../kernel/index.js";
-import { didYouMean, fail, messageOf, SOLVERS } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { didYouMean, fail, messageOf, SOLVERS } from "../plugins/sdk/index.js";
 import { type Entry, entryOf } from "./entry.js";
 import { externalEntry } from "./external/entry.js";
 import { readRegistration, registeredNames } from "./external/registry.js";

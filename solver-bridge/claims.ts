@@ -1,11 +1,13 @@
-import { type Context, digestOf, type Graph } from "../kernel/index.js";
 import {
   type Cell,
+  type Context,
   type Contract,
+  digestOf,
   formatBytes,
   GLOBAL_PROJECT,
+  type Graph,
   type ProposalInput,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { contractInWords, type RunResult, type Solved, solvedSchema } from "./outcome.js";
 
 const PLUGIN = "solver";

@@ -1,4 +1,4 @@
-import { issue, messageOf, RecallError } from "../schemas/index.js";
+import { issue, messageOf, RecallError } from "../plugins/sdk/index.js";
 
 /**
  * Runs a solver's steps until the deadline, or until the caller gives up. It then aborts their

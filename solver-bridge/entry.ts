@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Solver } from "../schemas/index.js";
+import type { Solver } from "../plugins/sdk/index.js";
 import type { Details, Listing } from "./operations.js";
 import { directSteps, type Steps } from "./steps.js";
 import { threadSteps } from "./threads.js";

@@ -1,5 +1,11 @@
-import { contribute, definePlugin } from "../kernel/index.js";
-import { PLUGIN_API_VERSION, SOLVERS, STORE_FOLDERS, VERSION } from "../schemas/index.js";
+import {
+  contribute,
+  definePlugin,
+  PLUGIN_API_VERSION,
+  SOLVERS,
+  STORE_FOLDERS,
+  VERSION,
+} from "../plugins/sdk/index.js";
 import { add, list, remove, run, show } from "./operations.js";
 
 export const solverPlugin = definePlugin({

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { defineOperation } from "../kernel/index.js";
 import {
   CONTRACT_KINDS,
   closedObject,
   csvTargetSchema,
+  defineOperation,
   MAX_SOLVE_MS,
   solverNameSchema,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { runResultSchema } from "./outcome.js";
 import { listBlocks, runBlocks, showBlocks } from "./views.js";
 

@@ -7,7 +7,7 @@ import {
   lazy,
   NO_SOLUTION,
   solverCheckSchema,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 /** What became of one problem. It is also the body of the cell that records it. */
 export const solvedSchema = lazy(() =>

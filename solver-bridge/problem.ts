@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { type CsvTarget, fail, fieldName, isObject, parse } from "../schemas/index.js";
+import { type CsvTarget, fail, fieldName, isObject, parse } from "../plugins/sdk/index.js";
 import type { Csv } from "./csv/layout.js";
 import { NOT_FINITE } from "./csv/numbers.js";
 import { readCsv } from "./csv/shapes.js";

@@ -1,5 +1,16 @@
-import { type Context, demand, digestOf, may } from "../kernel/index.js";
-import { checkDepth, clip, fail, type Issue, issue, oneLine, round } from "../schemas/index.js";
+import {
+  type Context,
+  checkDepth,
+  clip,
+  demand,
+  digestOf,
+  fail,
+  type Issue,
+  issue,
+  may,
+  oneLine,
+  round,
+} from "../plugins/sdk/index.js";
 import { findSolver } from "./catalogue.js";
 import { findClaim, record, slotOf } from "./claims.js";
 import { withDeadline } from "./deadline.js";

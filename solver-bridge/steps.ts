@@ -9,7 +9,7 @@ import {
   type SolverCheck,
   solverAnswerSchema,
   solverCheckSchema,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { assemble, findNonFinite, parseProblem, type RawInput } from "./problem.js";
 
 export interface Posed {

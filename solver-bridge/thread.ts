@@ -1,5 +1,5 @@
 // The entry of a solver thread. It has a bundle of its own, which also exports the built-in solvers.
-import { fail, RecallError, type Solver, type SolverAnswer } from "../schemas/index.js";
+import { fail, RecallError, type Solver, type SolverAnswer } from "../plugins/sdk/index.js";
 import type { RawInput } from "./problem.js";
 import { directSteps, type Posed } from "./steps.js";
 

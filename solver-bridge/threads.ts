@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { pathToFileURL } from "node:url";
 import { Piscina } from "piscina";
-import { lazy, RecallError, type Solver } from "../schemas/index.js";
+import { lazy, RecallError, type Solver } from "../plugins/sdk/index.js";
 import type { Steps } from "./steps.js";
 import type { Reply, Task } from "./thread.js";
 

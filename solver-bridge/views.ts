@@ -1,4 +1,4 @@
-import { type Block, clip, isObject, issueBlocks, shortId, toned } from "../schemas/index.js";
+import { type Block, clip, isObject, issueBlocks, shortId, toned } from "../plugins/sdk/index.js";
 import type { Details, Listing } from "./operations.js";
 import { contractInWords, type RunResult } from "./outcome.js";
 

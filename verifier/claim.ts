@@ -5,7 +5,7 @@ import {
   SERIOUS_STATED,
   SUPPORT_GAIN,
   VERDICT_WEIGHT,
-} from "../kernel/confidence.js";
+} from "../schemas/journal/confidence.js";
 
 export const BUNDLE_FORMAT = "recall.audit.v1";
 

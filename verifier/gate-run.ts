@@ -1,10 +1,10 @@
-import { gatedEffective } from "../kernel/confidence.js";
-import { REVIEW } from "../kernel/entry.js";
-import { firstGate } from "../programs/built-in/first-gate.js";
-import { GATE_DEFAULTS, type GateParams, gate } from "../programs/built-in/gate.js";
-import { checksOfMembers } from "../programs/built-in/member-checks.js";
-import { QUORUM_DEFAULTS, type QuorumParams, quorum } from "../programs/built-in/quorum.js";
 import { fail } from "../schemas/errors.js";
+import { firstGate } from "../schemas/gates/first-gate.js";
+import { GATE_DEFAULTS, type GateParams, gate } from "../schemas/gates/gate.js";
+import { checksOfMembers } from "../schemas/gates/member-checks.js";
+import { QUORUM_DEFAULTS, type QuorumParams, quorum } from "../schemas/gates/quorum.js";
+import { gatedEffective } from "../schemas/journal/confidence.js";
+import { REVIEW } from "../schemas/journal/entry.js";
 import type { BundleMember } from "../schemas/program.js";
 import { normalized } from "../schemas/text.js";
 import { parseDuration } from "../schemas/time.js";

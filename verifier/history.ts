@@ -1,5 +1,5 @@
-import type { Entry, EntryOf } from "../kernel/entry.js";
 import type { RelationKind } from "../schemas/index.js";
+import type { Entry, EntryOf } from "../schemas/journal/entry.js";
 
 export type CellEntry = EntryOf<"cell">;
 export type RecordEntry = EntryOf<"record">;

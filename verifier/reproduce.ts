@@ -1,6 +1,6 @@
-import { pluginSlot } from "../kernel/digest.js";
-import type { Entry } from "../kernel/entry.js";
 import { fail } from "../schemas/errors.js";
+import { pluginSlot } from "../schemas/journal/digest.js";
+import type { Entry } from "../schemas/journal/entry.js";
 import type { Claim } from "./claim.js";
 import { rerunGate } from "./gate-run.js";
 import { History } from "./history.js";

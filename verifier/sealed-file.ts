@@ -1,10 +1,10 @@
 // The form of archives and audit bundles: JSON Lines, from a header to an end line. Each line's
 // seal covers it and all before it, so that damage is found where it starts. A seal is no signature.
 import { closeSync, fsyncSync, openSync, writeFileSync } from "node:fs";
-import { ChainCheck, type ChainLink } from "../kernel/chain.js";
-import { sha256 } from "../kernel/digest.js";
 import { inertJson } from "../schemas/ci-commands.js";
 import { fail } from "../schemas/errors.js";
+import { ChainCheck, type ChainLink } from "../schemas/journal/chain.js";
+import { sha256 } from "../schemas/journal/digest.js";
 import { readLines } from "./lines.js";
 
 const SEAL_LENGTH = 16;

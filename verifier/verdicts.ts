@@ -1,6 +1,7 @@
 // A cell's verdicts, from a history. It is `kernel/verdicts.ts` without SQL.
-import { reportOf, type VerdictData } from "../kernel/entry.js";
-import type { Reported } from "../programs/built-in/member-checks.js";
+
+import type { Reported } from "../schemas/gates/member-checks.js";
+import { reportOf, type VerdictData } from "../schemas/journal/entry.js";
 import {
   cameLater,
   conclude,
@@ -8,7 +9,7 @@ import {
   type Report,
   sameCommit,
   standingConclusion,
-} from "../schemas/verdict-rules.js";
+} from "../schemas/journal/verdict-rules.js";
 import type { History, RecordEntry } from "./history.js";
 
 type Posted = Report & { tracked: boolean };

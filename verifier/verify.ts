@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Entry } from "../kernel/entry.js";
 import { fail, messageOf, RecallError } from "../schemas/errors.js";
+import type { Entry } from "../schemas/journal/entry.js";
 import { oneLine, plural } from "../schemas/text.js";
 import { BUNDLE_FORMAT, type BundleHeader, type Claim, RULES, RULES_BY_NUMBER } from "./claim.js";
 import { entriesBehind, type Reproduction, reproduce } from "./reproduce.js";

@@ -5,7 +5,7 @@ import {
   tallyUnits,
   trustOf,
   VERDICT_WEIGHT,
-} from "../kernel/confidence.js";
+} from "../schemas/journal/confidence.js";
 import type { MemberVoice } from "../schemas/program.js";
 import { round } from "../schemas/rounding.js";
 import { clip, oneLine } from "../schemas/text.js";

@@ -1,5 +1,5 @@
 import { type JobSchedulerJson, Queue, Worker } from "bullmq";
-import { fail, type Schedule, type SchedulerPort } from "../schemas/index.js";
+import { fail, type Schedule, type SchedulerPort } from "../plugins/sdk/index.js";
 import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
 import { causeOf, connectRedis, withinMs } from "./redis.js";
 

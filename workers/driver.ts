@@ -1,5 +1,5 @@
-import type { Context } from "../kernel/index.js";
-import { messageOf, type SchedulerPort } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { messageOf, type SchedulerPort } from "../plugins/sdk/index.js";
 
 /** Turns what the store says is due into runs. */
 export interface Driver {

@@ -1,13 +1,15 @@
 import * as z from "zod";
-import { contribute, defineOperation, definePlugin } from "../kernel/index.js";
 import {
   closedObject,
+  contribute,
+  defineOperation,
+  definePlugin,
   PLUGIN_API_VERSION,
   parse,
   plural,
   VERSION,
   WORKER_LOOP,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 
 const worker = defineOperation({
   name: "worker",

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { Counter, Gauge, Registry } from "prom-client";
 import * as z from "zod";
-import type { Context } from "../kernel/index.js";
-import { fail, METRICS, messageOf } from "../schemas/index.js";
+import type { Context } from "../plugins/sdk/index.js";
+import { fail, METRICS, messageOf } from "../plugins/sdk/index.js";
 
 /** Every plugin's series, in Prometheus's text format. */
 export async function metricsText(context: Context): Promise<string> {

@@ -1,5 +1,5 @@
 import { Redis } from "ioredis";
-import { fail } from "../schemas/index.js";
+import { fail } from "../plugins/sdk/index.js";
 
 const CONNECT_TIMEOUT_MS = 3000;
 const MAX_RECONNECT_DELAY_MS = 2000;

@@ -1,4 +1,4 @@
-import type { Context } from "../kernel/index.js";
+import type { Context } from "../plugins/sdk/index.js";
 import {
   BACKGROUND_TASKS,
   type BackgroundTask,
@@ -6,7 +6,7 @@ import {
   messageOf,
   SCHEDULER,
   type WorkerLoop,
-} from "../schemas/index.js";
+} from "../plugins/sdk/index.js";
 import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
 import { embeddedDriver } from "./embedded.js";
 

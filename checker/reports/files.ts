@@ -2,7 +2,7 @@ import { createHash, type Hash } from "node:crypto";
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { globSync } from "tinyglobby";
-import { formatBytes, LIMITS, messageOf, toIso } from "../../schemas/index.js";
+import { formatBytes, LIMITS, messageOf, toIso } from "../../plugins/sdk/index.js";
 import type { SarifLevel } from "../fields.js";
 import type { Tally } from "../tally.js";
 import type { Reader, Sink } from "./reader.js";

@@ -2,7 +2,7 @@ import { finished, pipeline } from "node:stream/promises";
 import { Assembler } from "stream-json/assembler.js";
 import { parser, type Token } from "stream-json/parser.js";
 import * as z from "zod";
-import { fieldName, isObject, messageOf } from "../../schemas/index.js";
+import { fieldName, isObject, messageOf } from "../../plugins/sdk/index.js";
 import { SARIF_LEVELS } from "../fields.js";
 import { SEPARATOR } from "../tally.js";
 import type { Reader, Sink } from "./reader.js";

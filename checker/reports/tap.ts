@@ -1,5 +1,5 @@
 import { type FinalResults, Parser, type Result } from "tap-parser";
-import { withoutEscapes } from "../../schemas/index.js";
+import { withoutEscapes } from "../../plugins/sdk/index.js";
 import { SCANNED_LENGTH } from "../excerpt.js";
 import { appended, type Reader, type Sink } from "./reader.js";
 

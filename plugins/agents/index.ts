@@ -1,24 +1,24 @@
-import { definePlugin } from "../../kernel/index.js";
-import { PLUGIN_API_VERSION, VERSION } from "../../schemas/index.js";
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../sdk/index.js";
+import { acpPlugin } from "./acp/index.js";
 import { PLUGIN } from "./agents.js";
 import { importAutoMemory } from "./auto-memory/operation.js";
+import { chatsPlugin } from "./chats/index.js";
 import { contextOperations } from "./context/operations.js";
+import { projectsPlugin } from "./projects/index.js";
 import { rules } from "./rules/operation.js";
 import { setupOperations } from "./setup/operations.js";
 import { usageOperations } from "./usage/operations.js";
 
 export { AGENT_NAMES, AGENTS, type AgentName } from "./agents.js";
-export { folderFinder } from "./auto-memory/project-folders.js";
-export { agentHome } from "./folders.js";
-
-export const loadTextFiles = () => import("./text-file.js");
+export { hasIndex as hasChatIndex } from "./chats/location.js";
 
 export const agentsPlugin = definePlugin({
   name: PLUGIN,
   version: VERSION,
   apiVersion: PLUGIN_API_VERSION,
   description: "Sets up Claude Code, Codex and Cursor, and briefs them through their hooks",
-  requires: ["search", "compile", "firewall"],
+  requires: ["search", "firewall"],
+  parts: [chatsPlugin, projectsPlugin, acpPlugin],
   operations: [
     ...setupOperations,
     importAutoMemory,

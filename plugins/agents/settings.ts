@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fail } from "../../schemas/index.js";
+import { fail } from "../sdk/index.js";
 import { ownPath } from "./folders.js";
 import { readText, withoutBom, writeText } from "./text-file.js";
 

@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { fail, formatBytes, LIMITS, messageOf, RecallError } from "../../schemas/index.js";
+import { fail, formatBytes, LIMITS, messageOf, RecallError } from "../sdk/index.js";
 
 export const BOM = "\ufeff";
 

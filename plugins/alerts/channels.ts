@@ -1,15 +1,16 @@
 import * as z from "zod";
-import { type Context, defineOperation } from "../../kernel/index.js";
 import {
   CHANNEL_KINDS,
+  type Context,
   channelNameSchema,
   closedObject,
+  defineOperation,
   didYouMean,
   fail,
   type Sql,
   toIso,
   toned,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { type ChannelRow, OPEN } from "./tables.js";
 
 const endpoints = () => import("./endpoints.js");

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Context } from "../../kernel/index.js";
+import type { Context } from "../sdk/index.js";
 import {
   type BackgroundTask,
   CHANNEL_KINDS,
@@ -7,7 +7,7 @@ import {
   type ChannelResult,
   messageOf,
   type Sql,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { loadEndpoint } from "./endpoints.js";
 import {
   clockWentBack,

@@ -1,15 +1,17 @@
 import * as z from "zod";
-import { type Context, defineOperation, findByPrefix } from "../../kernel/index.js";
 import {
   type Alert,
   type Block,
+  type Context,
   closedObject,
+  defineOperation,
+  findByPrefix,
   limitSchema,
   refSchema,
   type Sql,
   toIso,
   toned,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { channelName, findChannel } from "./channels.js";
 import { enqueue, lease, reopen } from "./outbox.js";
 import { DELIVERY_STATES, type DeliveryRow } from "./tables.js";

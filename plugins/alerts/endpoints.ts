@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { IN_MEMORY, readPrivateFile, writePrivateFile } from "../../kernel/index.js";
-import { fail } from "../../schemas/index.js";
+import { fail, IN_MEMORY, readPrivateFile, writePrivateFile } from "../sdk/index.js";
 
 // A channel's URL and key live in a file of their own beside the store, so that no export or
 // query of the store can hold them.

@@ -1,15 +1,16 @@
-import { contribute, definePlugin } from "../../kernel/index.js";
 import {
   ALERT_SINKS,
   BACKGROUND_TASKS,
   CHANNEL_KINDS,
+  contribute,
+  definePlugin,
   METRICS,
   PLUGIN_API_VERSION,
   STATUS_COUNTS,
   STATUS_WARNINGS,
   STORE_FOLDERS,
   VERSION,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { add, list, remove } from "./channels.js";
 import { deliveries, redeliver, test } from "./deliveries.js";
 import { alertMetrics, statusCounts, statusWarnings } from "./monitoring.js";

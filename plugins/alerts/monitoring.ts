@@ -1,5 +1,5 @@
-import type { Graph } from "../../kernel/index.js";
-import { type Issue, type Metric, plural } from "../../schemas/index.js";
+import type { Graph } from "../sdk/index.js";
+import { type Issue, type Metric, plural } from "../sdk/index.js";
 import { allChannels } from "./channels.js";
 import type { DeliveryState } from "./tables.js";
 

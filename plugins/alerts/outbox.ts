@@ -1,5 +1,4 @@
-import { digestOf } from "../../kernel/index.js";
-import { type Alert, type ChannelResult, type Sql, toIso } from "../../schemas/index.js";
+import { type Alert, type ChannelResult, digestOf, type Sql, toIso } from "../sdk/index.js";
 import {
   type ChannelRow,
   type DeliveryRow,

@@ -1,4 +1,4 @@
-import type { ChannelRequest, ChannelResult } from "../../schemas/index.js";
+import type { ChannelRequest, ChannelResult } from "../sdk/index.js";
 
 export interface Answer {
   status: number;

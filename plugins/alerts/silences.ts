@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { defineOperation } from "../../kernel/index.js";
 import {
   type Block,
   closedObject,
+  defineOperation,
   fail,
   parseTime,
   refSchema,
   shortId,
   toIso,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { channelName, findChannel } from "./channels.js";
 import type { SilenceRow } from "./tables.js";
 

@@ -5,7 +5,7 @@ import {
   type CheckState,
   clip,
   oneLine,
-} from "../../schemas/index.js";
+} from "../sdk/index.js";
 import { post } from "./post.js";
 
 const HEADER_LENGTH = 150;

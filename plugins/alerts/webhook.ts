@@ -1,5 +1,5 @@
 import { createHmac, randomBytes } from "node:crypto";
-import type { ChannelRequest, ChannelResult } from "../../schemas/index.js";
+import type { ChannelRequest, ChannelResult } from "../sdk/index.js";
 import { post } from "./post.js";
 
 const PREFIX = "whsec_";

@@ -1,5 +1,5 @@
-import type { WritePath } from "../../kernel/index.js";
-import { isObject } from "../../schemas/index.js";
+import type { WritePath } from "../sdk/index.js";
+import { isObject } from "../sdk/index.js";
 import { allChannels } from "./channels.js";
 import { scrub } from "./outbox.js";
 

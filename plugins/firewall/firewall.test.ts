@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { fakeCredentials } from "../../testing/credentials.js";
 import { bytesOnDisk, openTestStore } from "../../testing/store.js";
-import { loadRedactor } from "./index.js";
+import { loadRedactor } from "../sdk/index.js";
 
 const remember = (s, text, rest) => s.call("remember", { text, ...rest });
 const admit = (s, title) => s.call("admit", { proposal: { content: { title } } });

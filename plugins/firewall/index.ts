@@ -1,23 +1,9 @@
-import { definePlugin } from "../../kernel/index.js";
-import { PLUGIN_API_VERSION, VERSION } from "../../schemas/index.js";
-
-/** For writers that keep a text and drop its credentials. The rules are slow to load. */
-export async function loadRedactor(): Promise<(text: string) => { text: string; rules: string[] }> {
-  return (await import("./credentials.js")).redact;
-}
-
-/** For writers that must refuse a whole JSON value, and say where. */
-export async function loadCredentialFinder(): Promise<
-  (value: unknown) => { field?: string; rule: string }[]
-> {
-  return (await import("./credentials.js")).findCredentialFields;
-}
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../sdk/index.js";
 
 export const firewallPlugin = definePlugin({
   name: "firewall",
   version: VERSION,
   apiVersion: PLUGIN_API_VERSION,
-  description: "Refuses credentials, and warns of near-duplicates and likely conflicts",
-  requires: ["search"],
-  writePath: async () => (await import("./write-path.js")).writePath,
+  description: "Refuses writes that hold a credential",
+  writePath: async () => (await import("./write-path.js")).loadWritePath(),
 });

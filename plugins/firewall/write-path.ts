@@ -1,7 +1,10 @@
-import { type Decision, payloadOf, type WritePath } from "../../kernel/index.js";
-import { ERRORS, isIndexActor } from "../../schemas/index.js";
-import { findCredentialFields } from "./credentials.js";
-import { findLookalikes } from "./lookalikes.js";
+import {
+  type Decision,
+  ERRORS,
+  loadCredentialFinder,
+  payloadOf,
+  type WritePath,
+} from "../sdk/index.js";
 
 /** Before other validators, so that none of them is shown a credential or quotes one. */
 const FIRST = -1000;
@@ -17,31 +20,23 @@ function refusal({ field, rule }: { field?: string; rule: string }): Decision {
   };
 }
 
-export const writePath: WritePath = {
-  hooks: [
-    {
-      name: "credentials",
-      phase: "validate",
-      order: FIRST,
-      run(write, { actor }) {
-        const found = findCredentialFields(payloadOf(write));
-        // A proposal holds its actor. Every other write only has it in the journal.
-        if (write.type !== "cell") found.push(...findCredentialFields({ actor }));
+export async function loadWritePath(): Promise<WritePath> {
+  const findCredentialFields = await loadCredentialFinder();
 
-        return found.slice(0, MAX_REFUSALS).map(refusal);
+  return {
+    hooks: [
+      {
+        name: "credentials",
+        phase: "validate",
+        order: FIRST,
+        run(write, { actor }) {
+          const found = findCredentialFields(payloadOf(write));
+          // A proposal holds its actor. Every other write only has it in the journal.
+          if (write.type !== "cell") found.push(...findCredentialFields({ actor }));
+
+          return found.slice(0, MAX_REFUSALS).map(refusal);
+        },
       },
-    },
-    {
-      name: "likeness",
-      phase: "validate",
-      types: ["cell"],
-      onFailure: "open",
-      run: (write, context) =>
-        write.type === "cell" &&
-        !context.actor.startsWith("program:") &&
-        !isIndexActor(context.actor)
-          ? findLookalikes(write.proposal, context)
-          : undefined,
-    },
-  ],
-};
+    ],
+  };
+}

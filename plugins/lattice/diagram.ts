@@ -1,4 +1,4 @@
-import { oneLine } from "../../schemas/index.js";
+import { oneLine } from "../sdk/index.js";
 import type { Finding } from "./results.js";
 
 export const DIAGRAM_FORMATS = ["mermaid", "dot"] as const;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { labelSchema, limitSchema } from "../../schemas/index.js";
+import { labelSchema, limitSchema } from "../sdk/index.js";
 import { DIAGRAM_FORMATS } from "./diagram.js";
 
 export const codebaseName = () => labelSchema(1024);

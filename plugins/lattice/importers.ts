@@ -1,4 +1,4 @@
-import { clip, oneLine } from "../../schemas/index.js";
+import { clip, oneLine } from "../sdk/index.js";
 import { breakageFinding } from "./analysis/findings.js";
 import type { Renames } from "./analysis/regressions.js";
 import type { Gap, Module } from "./model.js";

@@ -1,5 +1,4 @@
-import { definePlugin } from "../../kernel/index.js";
-import { PLUGIN_API_VERSION, VERSION } from "../../schemas/index.js";
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../sdk/index.js";
 import { audit, diagnose, hunt, impact, list, map, plan } from "./query-operations.js";
 import { PLUGIN } from "./store/names.js";
 import { MIGRATIONS } from "./store/tables.js";

@@ -1,5 +1,4 @@
-import { type Context, digestOf } from "../../kernel/index.js";
-import { fail } from "../../schemas/index.js";
+import { type Context, digestOf, fail } from "../sdk/index.js";
 import { snapshotSchema } from "./model.js";
 import { foldersDownTo, realFolder, slashed } from "./read/files.js";
 import { loadLanguages } from "./read/languages.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { lazy } from "../../schemas/index.js";
+import { lazy } from "../sdk/index.js";
 
 export const SYMBOL_KINDS = [
   "function",

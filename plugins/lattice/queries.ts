@@ -1,5 +1,5 @@
-import type { Context } from "../../kernel/index.js";
-import { fail } from "../../schemas/index.js";
+import type { Context } from "../sdk/index.js";
+import { fail } from "../sdk/index.js";
 import { entryPoints, exposures } from "./analysis/audit.js";
 import { withCuts } from "./analysis/cuts.js";
 import { affectedBy, testsAmong } from "./analysis/impact.js";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../kernel/index.js";
-import { closedObject, labelSchema } from "../../schemas/index.js";
+import { closedObject, defineOperation, labelSchema } from "../sdk/index.js";
 import { DIAGRAM_FORMATS } from "./diagram.js";
 import { codebaseField, queryFields, targetField } from "./fields.js";
 import {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { VERDICTS } from "../../schemas/index.js";
+import { VERDICTS } from "../sdk/index.js";
 import { gapSchema } from "./model.js";
 import { FINDING_KINDS } from "./settings.js";
 

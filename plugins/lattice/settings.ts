@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, lazy } from "../../schemas/index.js";
+import { closedObject, lazy } from "../sdk/index.js";
 
 export const SETTINGS_FILE = "recall.lattice.json";
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../kernel/index.js";
-import { closedObject, labelSchema, refSchema } from "../../schemas/index.js";
+import { closedObject, defineOperation, labelSchema, refSchema } from "../sdk/index.js";
 import { codebaseName, diagramField, languagesField } from "./fields.js";
 import { moduleSchema, snapshotSchema } from "./model.js";
 import { ingestedSchema, summarySchema, verificationSchema } from "./results.js";

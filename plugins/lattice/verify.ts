@@ -1,8 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { loadCheckerToolkit, type Repository } from "../../checker/index.js";
-import { type Context, demand } from "../../kernel/index.js";
-import { fail, plural, RecallError, shortId } from "../../schemas/index.js";
+import {
+  CHECKS,
+  type CheckResult,
+  type Context,
+  demand,
+  fail,
+  plural,
+  provider,
+  RecallError,
+  shortId,
+  type WorkingTree,
+} from "../sdk/index.js";
 import { analyse } from "./analysis/analysis.js";
 import { withCuts } from "./analysis/cuts.js";
 import { type Renames, regressionsOf, withBreakages } from "./analysis/regressions.js";
@@ -27,7 +36,7 @@ export interface VerifyRequest {
 
 type Comparison = Pick<Verification, "regressions" | "gaps"> & { files: string[] };
 
-function renamesSince(repository: Repository, base: string, path: string): Renames {
+function renamesSince(repository: WorkingTree, base: string, path: string): Renames {
   const options = [
     "--find-renames",
     "--diff-filter=R",
@@ -48,7 +57,7 @@ function renamesSince(repository: Repository, base: string, path: string): Renam
 async function compare(
   context: Context,
   request: VerifyRequest,
-  repository: Repository,
+  repository: WorkingTree,
   base: string,
 ): Promise<Comparison> {
   const root = realFolder(request.dir);
@@ -111,8 +120,8 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
   const { check, ref } = request;
   if (request.post) demand(context.caller, "verdict", "Posting a verdict");
 
-  const checker = await loadCheckerToolkit();
-  const repository = checker.Repository.open(request.dir);
+  const running = (await provider(context, CHECKS))(check, request.dir);
+  const repository = running.tree;
 
   // What the other branch has gained or mended since the two parted is no part of this change.
   const base =
@@ -122,34 +131,8 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
       remedy: "In a shallow clone, fetch more history.",
     });
 
-  const declared = checker.checkOf(checker.readDeclaration(repository.root), check);
-  const originNow = () => checker.originOf({ trackedBranch: declared.trackedBranch }, repository);
-  const [origin, start] = [originNow(), performance.now()];
-
-  async function post(
-    result: Pick<Verification, "verdict" | "reason" | "commit">,
-    excerpt?: string,
-  ) {
-    if (!request.post) return undefined;
-
-    const cells = [...declared.cells, ...request.cell].map((cell) => ({
-      ref: cell,
-      verdict: result.verdict,
-    }));
-    const durationMs = Math.round(performance.now() - start);
-    const answer = await context.call("checker.post", {
-      ...origin,
-      ...result,
-      check,
-      cells,
-      excerpt,
-      durationMs,
-    });
-    const posted = checker.postedSchema().parse(answer);
-    checker.writeStepSummary(posted, context);
-
-    return posted.journalId;
-  }
+  const post = async (result: Omit<CheckResult, "cells">) =>
+    request.post ? running.post({ ...result, cells: request.cell }) : undefined;
 
   const comparison = await compare(context, request, repository, base).catch(async (error) => {
     // An earlier pass must not go on standing for code that could not be read.
@@ -159,10 +142,11 @@ export async function verify(context: Context, request: VerifyRequest): Promise<
 
   const { regressions, gaps, files } = comparison;
   const untracked = new Set(repository.list("ls-files", "--others", "--exclude-standard", "-z"));
-  const isCommitted = originNow().commit === origin.commit && !files.some((f) => untracked.has(f));
+  const commit = files.some((file) => untracked.has(file)) ? undefined : running.commit();
 
-  const result = { ...judge(comparison, base), commit: isCommitted ? origin.commit : undefined };
-  const journalId = await post(result, regressions.map(({ title }) => title).join("\n"));
+  const result = { ...judge(comparison, base), commit };
+  const excerpt = regressions.map(({ title }) => title).join("\n");
+  const journalId = await post({ ...result, excerpt });
   const diagram = request.diagram && draw(request.diagram, drawingOf(regressions));
 
   return { ...result, base, regressions, gaps, journalId, diagram };

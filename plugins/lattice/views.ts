@@ -1,4 +1,4 @@
-import { type Block, plural, type Span, shortId, toned } from "../../schemas/index.js";
+import { type Block, plural, type Span, shortId, toned } from "../sdk/index.js";
 import type { Gap } from "./model.js";
 import type { Audit, Finding, Impact, Ingested, Plan, Summary, Verification } from "./results.js";
 

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix } from "node:path";
-import type { Repository } from "../../checker/index.js";
+import type { WorkingTree } from "../sdk/index.js";
 import { slashed } from "./read/files.js";
 import { environmentsIn } from "./read/packages.js";
 import { python } from "./read/python.js";
@@ -50,7 +50,7 @@ function mirrorEnvironments(root: string, copy: string, folder: string): void {
 
 /** Runs `body` on a checkout of the commit, which is gone afterwards. No git hook is run. */
 export async function inWorktree<Result>(
-  repository: Repository,
+  repository: WorkingTree,
   commit: string,
   body: (root: string) => Promise<Result>,
 ): Promise<Result> {

@@ -1,29 +1,24 @@
-import { definePlugin } from "../../kernel/index.js";
-import { PLUGIN_API_VERSION, VERSION } from "../../schemas/index.js";
-import { operations } from "./operations.js";
-import { MIGRATIONS } from "./tables.js";
-
-export { CELL_NEIGHBOURS, type CellQuery, cellQuery, type Neighbours } from "./cell-query.js";
-export { type Change, changes } from "./changes.js";
-export type { Ranked } from "./corrections.js";
-export { cellsWithFacets } from "./facets.js";
-export { floorOf, fuse } from "./fusion.js";
-export { type Hit, hit, hitSchema, hitTable } from "./hit.js";
-export { nearness } from "./period.js";
-export { parseQuery, type Query } from "./query.js";
-export { bestMatches, type Scored, withCorrections } from "./rank.js";
-export { rarestFirst } from "./rarity.js";
-export { findMatches } from "./relevance.js";
-export { searchCells, searchInput, searchOutput } from "./search.js";
-export { cellsWithAll, indexedCells } from "./similar.js";
-export { contentTerms, indexTerms, isStopWord, queryTerms } from "./terms.js";
+import { contribute, definePlugin, PLUGIN_API_VERSION, SEARCH, VERSION } from "../sdk/index.js";
+import { compilePlugin } from "./compile/index.js";
+import { semanticPlugin } from "./semantic/index.js";
+import { operations } from "./words/operations.js";
+import { MIGRATIONS } from "./words/tables.js";
 
 export const searchPlugin = definePlugin({
   name: "search",
   version: VERSION,
   apiVersion: PLUGIN_API_VERSION,
-  description: "Keyword search, tag facets, lineage and diffs",
+  description: "Search by words and meaning, packets, and warnings of likely conflicts",
   migrations: MIGRATIONS,
   operations,
-  writePath: async () => (await import("./write-path.js")).writePath,
+  parts: [semanticPlugin, compilePlugin],
+  contributions: [
+    contribute(SEARCH, async (context) =>
+      (await import("./words/service.js")).searchService(context),
+    ),
+  ],
+  writePath: async () => ({
+    ...(await import("./words/write-path.js")).writePath,
+    hooks: [(await import("./likeness/hook.js")).likeness],
+  }),
 });

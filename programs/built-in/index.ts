@@ -1,10 +1,11 @@
 // Everything under this folder is bundled into the sandbox: pure functions, and no Node APIs.
+
+import { FIRST_GATE, firstGate } from "../../schemas/gates/first-gate.js";
+import { gate } from "../../schemas/gates/gate.js";
+import { quorum } from "../../schemas/gates/quorum.js";
+import { score } from "../../schemas/gates/score.js";
 import type { ProgramInput, ProgramResult } from "../../schemas/program.js";
-import { FIRST_GATE, firstGate } from "./first-gate.js";
-import { gate } from "./gate.js";
 import { emitWitness, tagProjection } from "./projections.js";
-import { quorum } from "./quorum.js";
-import { score } from "./score.js";
 import { trend } from "./trend.js";
 import { drift, watch } from "./watch.js";
 

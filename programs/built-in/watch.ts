@@ -1,3 +1,4 @@
+import { mean } from "../../schemas/gates/score.js";
 import type {
   Bundle,
   ProgramInput,
@@ -5,7 +6,6 @@ import type {
   ProgramResult,
 } from "../../schemas/program.js";
 import { round } from "../../schemas/rounding.js";
-import { mean } from "./score.js";
 
 const MAX_MOVERS = 100;
 

@@ -1,7 +1,7 @@
 // The process that hosts isolates. It has no store handle and no environment.
 import { readFileSync } from "node:fs";
+import type { SandboxResult } from "../../plugins/sdk/index.js";
 import { formatBytes, LIMITS } from "../../schemas/limits.js";
-import type { SandboxResult } from "../../schemas/services.js";
 import { type Context, type Engine, type Isolate, loadEngine, type Reference } from "./engine.js";
 import {
   type ChildMessage,

@@ -1,8 +1,13 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { type Context, IN_MEMORY, readPrivateFile, writePrivateFile } from "../../kernel/index.js";
-import { toIso } from "../../schemas/index.js";
+import {
+  type Context,
+  IN_MEMORY,
+  readPrivateFile,
+  toIso,
+  writePrivateFile,
+} from "../../plugins/sdk/index.js";
 
 export const ADVISORY = "GHSA-864f-rcv7-6rh4";
 export const CONSENT_FOLDER = "sandbox";

@@ -1,5 +1,5 @@
-import type { Context } from "../../kernel/index.js";
-import { issue, RecallError, type SandboxService } from "../../schemas/index.js";
+import type { Context } from "../../plugins/sdk/index.js";
+import { issue, RecallError, type SandboxService } from "../../plugins/sdk/index.js";
 import { ADVISORY, type Consent, isPatched } from "./consent.js";
 import type { Sandbox } from "./sandbox.js";
 

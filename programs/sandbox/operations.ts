@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../kernel/index.js";
-import { closedObject, toned } from "../../schemas/index.js";
+import { closedObject, defineOperation, toned } from "../../plugins/sdk/index.js";
 import { ADVISORY, type Consent } from "./consent.js";
 
 // No token may: code that left the sandbox would reach the server's files.

@@ -1,4 +1,4 @@
-import type { SandboxJob, SandboxResult } from "../../schemas/index.js";
+import type { SandboxJob, SandboxResult } from "../../plugins/sdk/index.js";
 
 export interface JobMessage extends SandboxJob {
   timeoutMs: number;

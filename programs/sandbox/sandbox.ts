@@ -6,7 +6,7 @@ import {
   type SandboxJob,
   type SandboxResult,
   type SandboxService,
-} from "../../schemas/index.js";
+} from "../../plugins/sdk/index.js";
 import { type ChildMessage, memoryLimitError, timeLimitError } from "./protocol.js";
 
 const START_TIMEOUT_MS = 15_000;

@@ -1,4 +1,4 @@
-import type { Contract, SolverCheck } from "../../schemas/index.js";
+import type { Contract, SolverCheck } from "../../plugins/sdk/index.js";
 import { largest } from "./vectors.js";
 
 export const verified = (detail: string): SolverCheck => ({ verdict: "verified", detail });

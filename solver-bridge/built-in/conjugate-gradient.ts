@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural, type SolverAnswer } from "../../schemas/index.js";
+import { closedObject, defineSolver, plural, type SolverAnswer } from "../../plugins/sdk/index.js";
 import { brief, judgeErrors, relative, WRONG_SIZE } from "./checks.js";
 import {
   demandInside,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../schemas/index.js";
+import { closedObject, defineSolver, plural } from "../../plugins/sdk/index.js";
 import { judgeErrors, relative, WRONG_SIZE } from "./checks.js";
 import { demandOneOf, list, MAX_VALUES } from "./fields.js";
 import { at, range } from "./vectors.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fail, plural } from "../../schemas/index.js";
+import { fail, plural } from "../../plugins/sdk/index.js";
 
 export const MAX_VALUES = 1_000_000;
 

@@ -1,4 +1,4 @@
-import type { Solver } from "../../schemas/index.js";
+import type { Solver } from "../../plugins/sdk/index.js";
 import { feedbackArcSet } from "./arcs/solver.js";
 import { conjugateGradient } from "./conjugate-gradient.js";
 import { cordic } from "./cordic.js";

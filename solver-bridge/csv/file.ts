@@ -1,5 +1,5 @@
 import { createReadStream } from "node:fs";
-import { fail, formatBytes, messageOf, RecallError } from "../../schemas/index.js";
+import { fail, formatBytes, messageOf, RecallError } from "../../plugins/sdk/index.js";
 
 const CSV_BYTES = 64 * 1024 * 1024;
 

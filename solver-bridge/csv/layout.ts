@@ -1,5 +1,5 @@
 // Where in a table the data is: below which row, and in which columns.
-import { type CsvTarget, didYouMean, normalized } from "../../schemas/index.js";
+import { type CsvTarget, didYouMean, normalized } from "../../plugins/sdk/index.js";
 import { type Decimal, looksNumeric } from "./numbers.js";
 import { type Row, refuse } from "./table.js";
 

@@ -1,4 +1,4 @@
-import { fail } from "../../schemas/index.js";
+import { fail } from "../../plugins/sdk/index.js";
 import { refuse } from "./table.js";
 
 export type Decimal = "point" | "comma";

@@ -1,4 +1,4 @@
-import { fail, plural } from "../../schemas/index.js";
+import { fail, plural } from "../../plugins/sdk/index.js";
 import { type Csv, columnsOf, type Shape, startOf, widest, widthOf } from "./layout.js";
 import { type Field, readNumbers } from "./numbers.js";
 import { type Row, readTable, refuse } from "./table.js";

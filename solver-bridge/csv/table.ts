@@ -1,5 +1,5 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { fail } from "../../schemas/index.js";
+import { fail } from "../../plugins/sdk/index.js";
 import { demandCsvSize } from "./file.js";
 
 export interface Row {

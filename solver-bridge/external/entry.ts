@@ -6,7 +6,7 @@ import {
   fail,
   schemaProblem,
   solverCheckSchema,
-} from "../../schemas/index.js";
+} from "../../plugins/sdk/index.js";
 import type { Entry } from "../entry.js";
 import { assemble } from "../problem.js";
 import { NOTHING_TO_CHECK, parseAnswer, parseReply, type Steps } from "../steps.js";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { resolve } from "node:path";
 import { onExit } from "signal-exit";
-import { killTree, OWN_GROUP } from "../../kernel/index.js";
+import { killTree, OWN_GROUP } from "../../plugins/sdk/index.js";
 
 const STDERR_LENGTH = 32 * 1024;
 /** How long a finished program's output may stay open, held by a process that it left behind. */

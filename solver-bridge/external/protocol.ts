@@ -1,7 +1,13 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { loadRedactor } from "../../plugins/firewall/index.js";
-import { checkDepth, fail, isObject, oneLine, SOLVE_PROTOCOL } from "../../schemas/index.js";
+import {
+  checkDepth,
+  fail,
+  isObject,
+  loadRedactor,
+  oneLine,
+  SOLVE_PROTOCOL,
+} from "../../plugins/sdk/index.js";
 import { runProgram } from "./program.js";
 import type { Registration } from "./registry.js";
 

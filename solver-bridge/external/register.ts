@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Context } from "../../kernel/index.js";
-import { externalSolverSchema, fail, parse, schemaProblem } from "../../schemas/index.js";
+import type { Context } from "../../plugins/sdk/index.js";
+import { externalSolverSchema, fail, parse, schemaProblem } from "../../plugins/sdk/index.js";
 import { contributed } from "../catalogue.js";
 import type { Listing } from "../operations.js";
 import { externalEntry } from "./entry.js";

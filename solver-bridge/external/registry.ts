@@ -2,8 +2,14 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { IN_MEMORY, readPrivateFile, writePrivateFile } from "../../kernel/index.js";
-import { type ExternalSolver, externalSolverSchema, fail } from "../../schemas/index.js";
+import {
+  type ExternalSolver,
+  externalSolverSchema,
+  fail,
+  IN_MEMORY,
+  readPrivateFile,
+  writePrivateFile,
+} from "../../plugins/sdk/index.js";
 
 export interface Registration {
   manifest: ExternalSolver;

@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { operationsOf, withParts } from "../../kernel/index.js";
 import { CLI, ROOT, start, testCli } from "../../testing/cli.js";
 import { temporaryFolder } from "../../testing/store.js";
 import { defaultPlugins } from "../library/default-plugins.js";
@@ -87,7 +88,7 @@ test.each([
 });
 
 test("help shows every command's summary, and names every command under it", () => {
-  const operations = defaultPlugins().flatMap((plugin) => plugin.operations ?? []);
+  const operations = operationsOf(withParts(defaultPlugins()));
   const { root } = new CommandTree(operations, []);
   const top = root.helpInformation();
   const flat = (command) => command.helpInformation().replace(/\s+/g, " ");

@@ -1,7 +1,8 @@
 import { parseArgs } from "node:util";
 import { CommanderError } from "commander";
 import type { Operation, Plugin } from "../../kernel/index.js";
-import { loadTrusted } from "../../plugins/installer/index.js";
+import { operationsOf, withParts } from "../../kernel/index.js";
+import { loadTrusted } from "../../plugins/admin/index.js";
 import { exitCodeOf, issue, nearest, RecallError } from "../../schemas/index.js";
 import { defaultPlugins } from "../library/default-plugins.js";
 import { locateStore } from "../library/location.js";
@@ -54,9 +55,9 @@ function installedPlugins(argv: readonly string[]): Plugin[] {
 }
 
 function operationsFor(argv: readonly string[]): Operation[] {
-  return [...defaultPlugins(), ...installedPlugins(argv)]
-    .flatMap((plugin): readonly Operation[] => plugin.operations ?? [])
-    .filter((operation) => !operation.internal);
+  return operationsOf(withParts([...defaultPlugins(), ...installedPlugins(argv)])).filter(
+    (operation) => !operation.internal,
+  );
 }
 
 /** Tells a shell what may come next on a line that is still being typed. */

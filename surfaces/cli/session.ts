@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { Option } from "commander";
 import * as z from "zod";
-import { IN_MEMORY, type Operation, ROLES } from "../../kernel/index.js";
-import { exitCodeOf, isObject, parse } from "../../schemas/index.js";
+import { IN_MEMORY, type Operation } from "../../kernel/index.js";
+import { exitCodeOf, isObject, parse, ROLES } from "../../schemas/index.js";
 import { locateServer, locateStore } from "../library/location.js";
 import { openRecall } from "../library/recall.js";
 import { FORMATS, type Output, toText } from "./output.js";

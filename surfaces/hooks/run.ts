@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { IN_MEMORY } from "../../kernel/index.js";
-import { AGENT_NAMES, AGENTS, type AgentName } from "../../plugins/agents/index.js";
-import { hasChatIndex } from "../../plugins/chats/index.js";
+import { AGENT_NAMES, AGENTS, type AgentName, hasChatIndex } from "../../plugins/agents/index.js";
 import { clip, fail, inertJson, inertText, messageOf, oneLine } from "../../schemas/index.js";
 import { locateServer, locateStore } from "../library/location.js";
 import { openRecall } from "../library/recall.js";

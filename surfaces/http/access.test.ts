@@ -2,7 +2,8 @@
 
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { defineOperation, definePlugin, ROLES } from "../../kernel/index.js";
+import { defineOperation, definePlugin } from "../../kernel/index.js";
+import { ROLES } from "../../schemas/index.js";
 import { startServer } from "../../testing/server.js";
 
 /** Stated here again, so that the test does not take the server's word for it. */

@@ -3,8 +3,17 @@ import { type Context as Exchange, Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { Counter, Registry } from "prom-client";
 import * as z from "zod";
-import { barOf, type Caller, type LogRecord } from "../../kernel/index.js";
-import { clip, didYouMean, fail, lazy, parse, RecallError, VERSION } from "../../schemas/index.js";
+import { barOf, type LogRecord } from "../../kernel/index.js";
+import {
+  type Caller,
+  clip,
+  didYouMean,
+  fail,
+  lazy,
+  parse,
+  RecallError,
+  VERSION,
+} from "../../schemas/index.js";
 import type { Recall } from "../library/recall.js";
 import type { Answer } from "../mcp/backend.js";
 import { dashboardAssets } from "./assets.js";

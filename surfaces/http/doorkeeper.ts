@@ -1,13 +1,17 @@
 import type { HonoRequest } from "hono";
+import type { Token } from "../../plugins/admin/index.js";
 import {
   type Caller,
   demandProject,
+  fail,
+  issue,
   narrowed,
   PERMISSIONS,
   type Permission,
-} from "../../kernel/index.js";
-import type { Token } from "../../plugins/tokens/index.js";
-import { fail, issue, parse, projectSchema, RecallError } from "../../schemas/index.js";
+  parse,
+  projectSchema,
+  RecallError,
+} from "../../schemas/index.js";
 import type { Recall } from "../library/recall.js";
 import { HEADERS } from "./protocol.js";
 import { RateLimit } from "./rate-limit.js";

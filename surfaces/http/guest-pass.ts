@@ -1,5 +1,5 @@
-import { type Caller, digestOf } from "../../kernel/index.js";
-import { newSecret } from "../../plugins/tokens/index.js";
+import { newSecret } from "../../plugins/admin/index.js";
+import { type Caller, digestOf } from "../../schemas/index.js";
 import type { Holder } from "./doorkeeper.js";
 
 /** Digests are compared, so that the time taken says nothing of the secret. */

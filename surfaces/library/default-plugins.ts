@@ -1,29 +1,15 @@
 import { checkerPlugin } from "../../checker/index.js";
 import { IN_MEMORY, Kernel, type Plugin, type PluginSettings } from "../../kernel/index.js";
-import { acpPlugin } from "../../plugins/acp/index.js";
+import { adminPlugin } from "../../plugins/admin/index.js";
 import { agentsPlugin } from "../../plugins/agents/index.js";
 import { alertsPlugin } from "../../plugins/alerts/index.js";
-import { archivePlugin } from "../../plugins/archive/index.js";
-import { chatsPlugin } from "../../plugins/chats/index.js";
-import { compilePlugin } from "../../plugins/compile/index.js";
-import { corePlugin } from "../../plugins/core/index.js";
-import { dagPlugin } from "../../plugins/dag/index.js";
-import { evalsPlugin } from "../../plugins/evals/index.js";
-import { factsPlugin } from "../../plugins/facts/index.js";
+import { evalPlugin } from "../../plugins/eval/index.js";
 import { firewallPlugin } from "../../plugins/firewall/index.js";
-import { importsPlugin } from "../../plugins/imports/index.js";
-import { installerPlugin } from "../../plugins/installer/index.js";
+import { graphPlugin } from "../../plugins/graph/index.js";
 import { latticePlugin } from "../../plugins/lattice/index.js";
-import { linksPlugin } from "../../plugins/links/index.js";
-import { maintenancePlugin } from "../../plugins/maintenance/index.js";
 import { memoryPlugin } from "../../plugins/memory/index.js";
-import { pagesPlugin } from "../../plugins/pages/index.js";
-import { projectsPlugin } from "../../plugins/projects/index.js";
-import { retrievalEvalPlugin } from "../../plugins/retrieval-eval/index.js";
 import { searchPlugin } from "../../plugins/search/index.js";
-import { secretsPlugin } from "../../plugins/secrets/index.js";
-import { semanticPlugin } from "../../plugins/semantic/index.js";
-import { tokensPlugin } from "../../plugins/tokens/index.js";
+import { storePlugin } from "../../plugins/store/index.js";
 import { programsPlugin } from "../../programs/index.js";
 import { solverPlugin } from "../../solver-bridge/index.js";
 import { workersPlugin } from "../../workers/index.js";
@@ -44,11 +30,8 @@ async function tryOut(plugins: Plugin[], settings: Record<string, PluginSettings
 export function defaultPlugins() {
   return [
     memoryPlugin,
-    corePlugin,
+    graphPlugin,
     searchPlugin,
-    semanticPlugin,
-    compilePlugin,
-    factsPlugin,
     programsPlugin(),
     workersPlugin,
     alertsPlugin,
@@ -57,19 +40,8 @@ export function defaultPlugins() {
     solverPlugin,
     latticePlugin,
     agentsPlugin,
-    chatsPlugin,
-    projectsPlugin,
-    linksPlugin,
-    retrievalEvalPlugin,
-    importsPlugin,
-    maintenancePlugin,
-    acpPlugin,
-    dagPlugin,
-    evalsPlugin,
-    pagesPlugin,
-    secretsPlugin,
-    tokensPlugin,
-    archivePlugin,
-    installerPlugin(tryOut),
+    storePlugin,
+    evalPlugin,
+    adminPlugin(tryOut),
   ] as const;
 }

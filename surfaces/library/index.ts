@@ -1,15 +1,7 @@
-export type {
-  AdmitResult,
-  Operation,
-  Permission,
-  Plugin,
-  PluginSettings,
-  Review,
-  Role,
-} from "../../kernel/index.js";
-export type { Packet } from "../../plugins/compile/index.js";
+export type { Operation, Plugin, PluginSettings, Review } from "../../kernel/index.js";
+export type { AdmitResult, Alert, Packet } from "../../plugins/sdk/index.js";
+export type { Permission, Role } from "../../schemas/index.js";
 export {
-  type Alert,
   type Cell,
   type Edge,
   type EdgeInput,

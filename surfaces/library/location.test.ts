@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { normalizeRemote } from "../../schemas/index.js";
+import { normalizeRemote } from "../../plugins/sdk/index.js";
 import { testCli } from "../../testing/cli.js";
 
 function git(cwd, ...args) {

@@ -1,23 +1,20 @@
 import type * as z from "zod";
 import {
-  type Caller,
   type CallOptions,
   Kernel,
   type KernelOptions,
   type Operation,
+  type OperationsOf,
   type Plugin,
   type RegisteredOperation,
+  withParts,
 } from "../../kernel/index.js";
-import { loadTrusted } from "../../plugins/installer/index.js";
-import { parse, projectSchema } from "../../schemas/index.js";
+import { loadTrusted } from "../../plugins/admin/index.js";
+import { type Caller, parse, projectSchema } from "../../schemas/index.js";
 import { defaultPlugins } from "./default-plugins.js";
 import { isHomeStore, locateServer, locateStore, loginName } from "./location.js";
 import { RemoteEngine } from "./remote-engine.js";
 import { projectOf } from "./repository.js";
-
-type OperationsOf<Plugins extends readonly Plugin[]> = NonNullable<
-  Plugins[number]["operations"]
->[number];
 
 export type DefaultOperation = OperationsOf<ReturnType<typeof defaultPlugins>>;
 
@@ -127,7 +124,10 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
   if (url) {
     const { token = env.RECALL_TOKEN, serverTimeoutMs: timeoutMs, onNotice, onLog } = options;
     const access = { url, token, timeoutMs, onNotice };
-    const engine = new RemoteEngine(access, [...defaultPlugins(), ...plugins], { cwd, onLog });
+    const engine = new RemoteEngine(access, withParts([...defaultPlugins(), ...plugins]), {
+      cwd,
+      onLog,
+    });
 
     return new Recall(engine, url.href, withIdentity(owner, options));
   }

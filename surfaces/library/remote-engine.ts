@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import {
   barOf,
-  type Caller,
   type CallOptions,
   type Context,
   type KernelOptions,
@@ -12,6 +11,7 @@ import {
   withCheckout,
 } from "../../kernel/index.js";
 import {
+  type Caller,
   type ExtensionPoint,
   fail,
   isObject,

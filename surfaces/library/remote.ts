@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { type Caller, may, PERMISSIONS } from "../../kernel/index.js";
-import { fail, isObject, issueSchema, RecallError } from "../../schemas/index.js";
+import {
+  type Caller,
+  fail,
+  isObject,
+  issueSchema,
+  may,
+  PERMISSIONS,
+  RecallError,
+} from "../../schemas/index.js";
 import { HEADERS, REFUSED, routeOf } from "../http/protocol.js";
 
 const DEFAULT_TIMEOUT_MS = 120_000;

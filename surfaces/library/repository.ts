@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { parse } from "ini";
-import { normalizeRemote } from "../../schemas/index.js";
+import { normalizeRemote } from "../../plugins/sdk/index.js";
 
 export interface Repository {
   /** The working tree that holds the folder. */

@@ -1,4 +1,5 @@
-import type { RegisteredOperation, Rights } from "../../kernel/index.js";
+import type { RegisteredOperation } from "../../kernel/index.js";
+import type { Rights } from "../../schemas/index.js";
 
 export interface Answer {
   result: unknown;

@@ -1,14 +1,17 @@
 import { createRequire } from "node:module";
 import { Option } from "commander";
 import * as z from "zod";
+import type { RegisteredOperation } from "../../kernel/index.js";
+import { operationsOf as declaredBy, withParts } from "../../kernel/index.js";
+import { loadTrusted } from "../../plugins/admin/index.js";
 import {
+  didYouMean,
+  fail,
   outsideActor,
-  type Plugin,
-  type RegisteredOperation,
+  parse,
+  projectSchema,
   type Rights,
-} from "../../kernel/index.js";
-import { loadTrusted } from "../../plugins/installer/index.js";
-import { didYouMean, fail, parse, projectSchema } from "../../schemas/index.js";
+} from "../../schemas/index.js";
 import { defaultPlugins } from "../library/default-plugins.js";
 import { locateServer, locateStore } from "../library/location.js";
 
@@ -47,9 +50,7 @@ export function operationsOf(db: unknown): RegisteredOperation[] {
   const named = typeof db === "string" && db !== "" ? db : undefined;
   const installed = loadTrusted(locateStore(named, { cwd: process.cwd(), env: process.env }));
 
-  return [...defaultPlugins(), ...installed.plugins].flatMap(({ name, operations = [] }: Plugin) =>
-    operations.map((operation) => ({ ...operation, plugin: name })),
-  );
+  return declaredBy(withParts([...defaultPlugins(), ...installed.plugins]));
 }
 
 export function setOf({ tool, plugin }: RegisteredOperation): string {

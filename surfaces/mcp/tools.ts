@@ -1,5 +1,5 @@
-import { may, type RegisteredOperation } from "../../kernel/index.js";
-import { didYouMean, fail, isObject, messageOf, showKey } from "../../schemas/index.js";
+import type { RegisteredOperation } from "../../kernel/index.js";
+import { didYouMean, fail, isObject, may, messageOf, showKey } from "../../schemas/index.js";
 import type { Backend } from "./backend.js";
 import { coerce } from "./coerce.js";
 import { offersSet, SERVER_NAME, setOf } from "./options.js";

@@ -1,17 +1,18 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Context, digestOf } from "../../../kernel/index.js";
 import {
   type Cell,
+  type Context,
+  digestOf,
   fail,
   failIfAny,
   GLOBAL_PROJECT,
   LIMITS,
+  loadRedactor,
   type ProposalInput,
   RecallError,
   toIso,
-} from "../../../schemas/index.js";
-import { loadRedactor } from "../../firewall/index.js";
+} from "../../sdk/index.js";
 import { AGENTS, PLUGIN } from "../agents.js";
 import { agentHome } from "../folders.js";
 import { readText } from "../text-file.js";

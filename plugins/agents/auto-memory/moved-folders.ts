@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { fail } from "../../../schemas/index.js";
+import { fail } from "../../sdk/index.js";
 import { agentHome, claudePolicyFolder } from "../folders.js";
 import { json } from "../setup/json-format.js";
 import { namesIn, readText, withoutBom } from "../text-file.js";

@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { isObject, normalized } from "../../../schemas/index.js";
+import { isObject, normalized } from "../../sdk/index.js";
 import { withoutBom } from "../text-file.js";
 
 const INDEX = "MEMORY.md";

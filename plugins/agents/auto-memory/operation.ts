@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../../kernel/index.js";
-import { closedObject, toned } from "../../../schemas/index.js";
+import { closedObject, defineOperation, toned } from "../../sdk/index.js";
 
 const ACTIONS = [
   "added",

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { isObject } from "../../../schemas/index.js";
+import { isObject } from "../../sdk/index.js";
 import { claudeStateFile } from "../folders.js";
 import { readText, withoutBom } from "../text-file.js";
 

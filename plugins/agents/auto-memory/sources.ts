@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { Context } from "../../../kernel/index.js";
-import { GLOBAL_PROJECT } from "../../../schemas/index.js";
+import type { Context } from "../../sdk/index.js";
+import { GLOBAL_PROJECT } from "../../sdk/index.js";
 import { namesIn } from "../text-file.js";
 import type { MovedFolder } from "./moved-folders.js";
 import { folderFinder } from "./project-folders.js";

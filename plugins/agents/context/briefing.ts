@@ -1,5 +1,5 @@
-import type { StandingProgram } from "../../../schemas/index.js";
-import { Budget, type Candidate, inert, programLine, trustTag } from "../../compile/index.js";
+import type { StandingProgram } from "../../sdk/index.js";
+import { Budget, type Candidate, inert, programLine, trustTag } from "../../sdk/index.js";
 import { unaskedText } from "./withheld.js";
 
 const OPENING = [

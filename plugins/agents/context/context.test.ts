@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { agentHome } from "../../../testing/agent-home.js";
 import { HOUR, openTestStore } from "../../../testing/store.js";
-import { sizeOf } from "../../compile/index.js";
+import { sizeOf } from "../../sdk/index.js";
 
 const pinned = { policy: { pinned: true } };
 

@@ -1,5 +1,5 @@
-import type { Context } from "../../../kernel/index.js";
-import { GLOBAL_PROJECT, messageOf } from "../../../schemas/index.js";
+import type { Context } from "../../sdk/index.js";
+import { GLOBAL_PROJECT, messageOf } from "../../sdk/index.js";
 import { AGENTS } from "../agents.js";
 import { readSettings } from "../settings.js";
 import { NO_BRIEFING } from "./briefing.js";

@@ -1,5 +1,5 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { digestOf } from "../../../kernel/index.js";
+import { digestOf } from "../../sdk/index.js";
 import { ownPath } from "../folders.js";
 import { readText, writeText } from "../text-file.js";
 

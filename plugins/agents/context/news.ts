@@ -1,6 +1,5 @@
-import type { Entry, Graph } from "../../../kernel/index.js";
-import { isIndexActor, toIso } from "../../../schemas/index.js";
-import type { Change } from "../../search/index.js";
+import type { Change, Entry, Graph } from "../../sdk/index.js";
+import { isIndexActor, toIso } from "../../sdk/index.js";
 
 /** How far back the journal is read, whatever has happened since the last look. */
 const MAX_ENTRIES = 5000;

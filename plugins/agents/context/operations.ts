@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../../kernel/index.js";
-import { closedObject, GLOBAL_PROJECT } from "../../../schemas/index.js";
+import { closedObject, defineOperation, GLOBAL_PROJECT } from "../../sdk/index.js";
 import { briefingSchema, injectionSchema, inputSchema } from "./shapes.js";
 
 const context = defineOperation({

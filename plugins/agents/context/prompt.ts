@@ -1,6 +1,5 @@
-import type { Context } from "../../../kernel/index.js";
-import { PROGRAMS } from "../../../schemas/index.js";
-import { candidatesFor, SECTIONS } from "../../compile/index.js";
+import type { Context } from "../../sdk/index.js";
+import { candidatesFor, PROGRAMS, provider, SEARCH, SECTIONS } from "../../sdk/index.js";
 import { type Briefing, BriefingBuilder, NO_BRIEFING } from "./briefing.js";
 import { relevantCells } from "./relevance.js";
 import { unaskedProgram } from "./withheld.js";
@@ -14,9 +13,10 @@ const MAX_PROGRAMS = 8;
 
 export async function promptBriefing(prompt: string, context: Context): Promise<Briefing> {
   const [programs] = await context.extensions(PROGRAMS);
+  const search = await provider(context, SEARCH);
 
   return context.read((graph) => {
-    const { ids, capped } = relevantCells(graph, prompt);
+    const { ids, capped } = relevantCells(graph, search, prompt);
     if (ids.length === 0) return NO_BRIEFING;
 
     const surplus = ids.filter((id) => graph.status(id) !== "active").slice(MAX_REPLACED);

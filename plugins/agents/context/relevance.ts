@@ -1,12 +1,5 @@
-import type { Graph } from "../../../kernel/index.js";
-import type { Cell } from "../../../schemas/index.js";
-import {
-  bestMatches,
-  cellsWithAll,
-  indexTerms,
-  isStopWord,
-  queryTerms,
-} from "../../search/index.js";
+import type { Cell, Graph } from "../../sdk/index.js";
+import { indexTerms, isStopWord, queryTerms, type Search } from "../../sdk/index.js";
 import { EVERYDAY_WORDS } from "./everyday-words.js";
 
 /** A long prompt is mostly pasted material, with the request at one of its ends. */
@@ -98,7 +91,11 @@ function termsOf({ title, summary = "", tags, body }: Cell): Set<string> {
  * The best matches that share enough with the prompt to be worth showing unasked. A shared term
  * weighs 1, a name twice that, and a term that is common in the store half.
  */
-export function relevantCells(graph: Graph, prompt: string): { ids: string[]; capped: boolean } {
+export function relevantCells(
+  graph: Graph,
+  search: Search,
+  prompt: string,
+): { ids: string[]; capped: boolean } {
   const { query, terms } = subjectOf(prompt);
   if (terms.size === 0) return { ids: [], capped: false };
 
@@ -112,13 +109,14 @@ export function relevantCells(graph: Graph, prompt: string): { ids: string[]; ca
     const weight =
       weights.get(term) ??
       (terms.get(term) ? 2 : 1) /
-        (cellsWithAll(graph, [term], commonFrom).length < commonFrom ? 1 : 2);
+        (search.withAll(graph, [term], commonFrom).length < commonFrom ? 1 : 2);
     weights.set(term, weight);
 
     return weight;
   };
 
-  const ids = bestMatches(graph, query, {}, MAX_MATCHES)
+  const ids = search
+    .best(graph, query, {}, MAX_MATCHES)
     .map((match) => match.id)
     .filter((id) => {
       const held = termsOf(graph.cell(id));

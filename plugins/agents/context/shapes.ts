@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject } from "../../../schemas/index.js";
+import { closedObject } from "../../sdk/index.js";
 import { AGENT_NAMES } from "../agents.js";
 
 export const inputSchema = () =>

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import type { Context, Graph } from "../../../kernel/index.js";
-import { PROGRAMS } from "../../../schemas/index.js";
-import { candidatesFor } from "../../compile/index.js";
+import type { Context, Graph } from "../../sdk/index.js";
+import { candidatesFor, PROGRAMS } from "../../sdk/index.js";
 import { RULES_SIZE } from "../rules/reminder.js";
 import { type Briefing, BriefingBuilder } from "./briefing.js";
 import { newsSince } from "./news.js";

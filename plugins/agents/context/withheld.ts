@@ -1,6 +1,5 @@
-import type { Graph } from "../../../kernel/index.js";
-import { type Cell, RecallError, type StandingProgram } from "../../../schemas/index.js";
-import { claimText } from "../../compile/index.js";
+import type { Graph } from "../../sdk/index.js";
+import { type Cell, claimText, RecallError, type StandingProgram } from "../../sdk/index.js";
 
 // A hook speaks to a model unasked, so it gives no text of a cell that allows no background use.
 // The handle stays, so that no correction or closed gate goes unnoticed.

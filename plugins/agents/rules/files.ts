@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
-import { fail } from "../../../schemas/index.js";
+import { fail } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
 import { readText, touching, withoutBom } from "../text-file.js";
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../../kernel/index.js";
-import { type Block, closedObject, type Span, toned } from "../../../schemas/index.js";
+import { type Block, closedObject, defineOperation, type Span, toned } from "../../sdk/index.js";
 import { AGENT_NAMES } from "../agents.js";
 
 const APPLIES = ["always", "files", "request", "manual"] as const;

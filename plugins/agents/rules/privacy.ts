@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import ignore from "ignore";
-import { fail, oneLine } from "../../../schemas/index.js";
+import { fail, oneLine } from "../../sdk/index.js";
 import { readText, withoutBom } from "../text-file.js";
 import { isInside, PERSONAL, type RuleFile, slashed, type Workspace } from "./files.js";
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Budget, inert } from "../../compile/index.js";
+import { Budget, inert } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
 import { ownText } from "./block.js";
 import { coverageOf } from "./coverage.js";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { formatBytes } from "../../../schemas/index.js";
+import { formatBytes } from "../../sdk/index.js";
 import { CODEX_BYTES, coverageOf, isOverridden, type Rule } from "./coverage.js";
 import { OVERRIDE, readWorkspace, SHARED, slashed, type Workspace } from "./files.js";
 import type { RulesReport } from "./operation.js";

@@ -1,5 +1,5 @@
 import { stringify } from "safe-stable-stringify";
-import { fail, isObject } from "../../../schemas/index.js";
+import { fail, isObject } from "../../sdk/index.js";
 import type { Content } from "./part.js";
 
 export type Table = Record<string, unknown>;

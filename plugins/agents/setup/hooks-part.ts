@@ -1,4 +1,4 @@
-import { isObject } from "../../../schemas/index.js";
+import { isObject } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
 import { dropIfEmpty, editSettings, listAt, type Table, tableAt } from "./format.js";
 import { json, strictJsonNotes } from "./json-format.js";

@@ -8,7 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isObject } from "../../../schemas/index.js";
+import { isObject } from "../../sdk/index.js";
 import { type Format, leftAlone, same, type Table } from "./format.js";
 import { lineEndingOf } from "./part.js";
 

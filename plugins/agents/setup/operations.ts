@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../../kernel/index.js";
-import { closedObject, fail, projectSchema } from "../../../schemas/index.js";
+import { closedObject, defineOperation, fail, projectSchema } from "../../sdk/index.js";
 import { AGENTS, type AgentName } from "../agents.js";
 import {
   installBlocks,

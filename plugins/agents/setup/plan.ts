@@ -8,7 +8,7 @@ import {
   rmSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { fail, toIso } from "../../../schemas/index.js";
+import { fail, toIso } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
 import { ownPath } from "../folders.js";
 import { BOM, isLink, readText, touching, withoutBom, writeText } from "../text-file.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Block, issueBlocks, issueSchema, type Tone, toned } from "../../../schemas/index.js";
+import { type Block, issueBlocks, issueSchema, type Tone, toned } from "../../sdk/index.js";
 import { AGENT_NAMES, AGENTS } from "../agents.js";
 import { countsLine, importReportSchema } from "../auto-memory/operation.js";
 

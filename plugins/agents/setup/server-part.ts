@@ -1,4 +1,4 @@
-import { fail, isObject } from "../../../schemas/index.js";
+import { fail, isObject } from "../../sdk/index.js";
 import { AGENTS, type AgentName } from "../agents.js";
 import { dropIfEmpty, editSettings, type Format, type Table, tableAt } from "./format.js";
 import { isServer, packagePath } from "./launch.js";

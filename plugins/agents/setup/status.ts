@@ -1,4 +1,4 @@
-import { RecallError } from "../../../schemas/index.js";
+import { RecallError } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
 import type { Part } from "./part.js";
 import { autoMemoryPart, isInstalled, partsOf, storeOf } from "./parts.js";

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
-import { type Context, IN_MEMORY } from "../../../kernel/index.js";
-import { fail, plural, RecallError } from "../../../schemas/index.js";
+import { type Context, fail, IN_MEMORY, plural, RecallError } from "../../sdk/index.js";
 import { AGENT_NAMES, AGENTS, type AgentName } from "../agents.js";
 import type { ImportReport } from "../auto-memory/operation.js";
 import { readSettings, setListed } from "../settings.js";

@@ -1,5 +1,5 @@
 import { parse, parseDocument, patch, stringify } from "@decimalturn/toml-patch";
-import { isObject } from "../../../schemas/index.js";
+import { isObject } from "../../sdk/index.js";
 import { type Format, leftAlone, same, type Table } from "./format.js";
 import { withParagraph } from "./part.js";
 

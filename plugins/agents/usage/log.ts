@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, rmSync, statSync } from "node:fs";
 import * as z from "zod";
-import { clip, oneLine, toIso } from "../../../schemas/index.js";
+import { clip, oneLine, toIso } from "../../sdk/index.js";
 import { ownPath } from "../folders.js";
 import { readSettings } from "../settings.js";
 import { PRIVATE_FILE, readText, touching } from "../text-file.js";

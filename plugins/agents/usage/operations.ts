@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { defineOperation } from "../../../kernel/index.js";
-import { closedObject, messageOf, parseTimes, toned } from "../../../schemas/index.js";
+import { closedObject, defineOperation, messageOf, parseTimes, toned } from "../../sdk/index.js";
 
 const log = () => import("./log.js");
 const settings = () => import("../settings.js");

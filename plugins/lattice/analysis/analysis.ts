@@ -1,4 +1,4 @@
-import { lazy } from "../../../schemas/index.js";
+import { lazy } from "../../sdk/index.js";
 import type { Module } from "../model.js";
 import type { Finding } from "../results.js";
 import type { Settings } from "../settings.js";

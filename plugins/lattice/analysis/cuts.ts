@@ -1,8 +1,8 @@
 import { DirectedGraph } from "graphology";
 import { hasCycle } from "graphology-dag";
 import * as z from "zod";
-import type { Context } from "../../../kernel/index.js";
-import { RecallError } from "../../../schemas/index.js";
+import type { Context } from "../../sdk/index.js";
+import { RecallError } from "../../sdk/index.js";
 import type { Cut, Finding } from "../results.js";
 import type { ImportGraph } from "./code-graph.js";
 

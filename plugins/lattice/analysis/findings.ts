@@ -1,5 +1,4 @@
-import { digestOf } from "../../../kernel/index.js";
-import { plural } from "../../../schemas/index.js";
+import { digestOf, plural } from "../../sdk/index.js";
 import { isCallable } from "../model.js";
 import type { Finding } from "../results.js";
 import type { FindingKind, Settings } from "../settings.js";

@@ -1,4 +1,4 @@
-import { didYouMean, fail } from "../../../schemas/index.js";
+import { didYouMean, fail } from "../../sdk/index.js";
 import { keyOf } from "../model.js";
 import type { CodeGraph, CodeNode } from "./code-graph.js";
 

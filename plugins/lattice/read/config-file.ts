@@ -1,6 +1,5 @@
 import type * as z from "zod";
-import { configBytes, parseConfig } from "../../../schemas/config-file.js";
-import { parse, withoutNulls } from "../../../schemas/index.js";
+import { configBytes, parse, parseConfig, withoutNulls } from "../../sdk/index.js";
 
 export function readConfigFile<Schema extends z.ZodType>(
   path: string,

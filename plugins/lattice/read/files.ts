@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { fail, messageOf } from "../../../schemas/index.js";
+import { fail, messageOf } from "../../sdk/index.js";
 
 const NEVER_READ = [".git", "node_modules/", "__pycache__/", "*.min.js"];
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, messageOf } from "../../../schemas/index.js";
+import { closedObject, messageOf } from "../../sdk/index.js";
 
 const pattern = z.string().transform((source, context) => {
   try {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { extname, join } from "node:path";
 import * as z from "zod";
-import { fail, wordSchema } from "../../../schemas/index.js";
+import { fail, wordSchema } from "../../sdk/index.js";
 import { readConfigFile } from "./config-file.js";
 import { type Language, languageSchema } from "./language.js";
 import { python } from "./python.js";

@@ -1,5 +1,5 @@
-import type { Context } from "../../../kernel/index.js";
-import { plural } from "../../../schemas/index.js";
+import type { Context } from "../../sdk/index.js";
+import { plural } from "../../sdk/index.js";
 import type { Gap, Module } from "../model.js";
 import type { Language } from "./language.js";
 import { ModuleReader, type Resolve } from "./module-reader.js";

@@ -12,8 +12,16 @@ import {
   ResponseError,
 } from "vscode-jsonrpc/node";
 import type * as z from "zod";
-import { killTree, OWN_GROUP } from "../../../kernel/index.js";
-import { clip, isObject, issue, messageOf, oneLine, RecallError } from "../../../schemas/index.js";
+import {
+  clip,
+  isObject,
+  issue,
+  killTree,
+  messageOf,
+  OWN_GROUP,
+  oneLine,
+  RecallError,
+} from "../../sdk/index.js";
 import type { Language } from "./language.js";
 import {
   CAPABILITIES,

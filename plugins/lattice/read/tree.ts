@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { digestOf } from "../../../kernel/index.js";
-import { fail, formatBytes, messageOf } from "../../../schemas/index.js";
+import { digestOf, fail, formatBytes, messageOf } from "../../sdk/index.js";
 import type { Gap } from "../model.js";
 import { SETTINGS_FILE, type Settings, settingsSchema } from "../settings.js";
 import { readConfigFile } from "./config-file.js";

@@ -1,19 +1,17 @@
 import {
   type Caller,
   type Context,
+  clip,
   digestOf,
   EDGE,
   type Graph,
-  type Prepared,
-} from "../../../kernel/index.js";
-import {
-  clip,
   issue,
+  loadRedactor,
+  type Prepared,
   type ProposalInput,
   RecallError,
   type WriteInput,
-} from "../../../schemas/index.js";
-import { loadRedactor } from "../../firewall/index.js";
+} from "../../sdk/index.js";
 import { SETTINGS_FILE } from "../settings.js";
 import { FINDING_ACTOR, INDEX_ACTOR, isOwnActor, PLUGIN } from "./names.js";
 

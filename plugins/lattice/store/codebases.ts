@@ -1,6 +1,12 @@
 import * as z from "zod";
-import { type Context, digestOf, type Graph, type StoredRecord } from "../../../kernel/index.js";
-import { didYouMean, fail } from "../../../schemas/index.js";
+import {
+  type Context,
+  didYouMean,
+  digestOf,
+  fail,
+  type Graph,
+  type StoredRecord,
+} from "../../sdk/index.js";
 import { settingsSchema } from "../settings.js";
 import { CODEBASE_FAMILY } from "./names.js";
 

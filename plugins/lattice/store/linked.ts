@@ -1,5 +1,4 @@
-import { type Context, EDGE, type Graph } from "../../../kernel/index.js";
-import { GLOBAL_PROJECT, PROGRAMS } from "../../../schemas/index.js";
+import { type Context, EDGE, GLOBAL_PROJECT, type Graph, PROGRAMS } from "../../sdk/index.js";
 import type { CodeNode } from "../analysis/code-graph.js";
 import type { Linked } from "../results.js";
 import type { Loaded } from "./load.js";

@@ -1,5 +1,4 @@
-import { EDGE, type Graph } from "../../../kernel/index.js";
-import { isObject } from "../../../schemas/index.js";
+import { EDGE, type Graph, isObject } from "../../sdk/index.js";
 import { type Analysis, analyse } from "../analysis/analysis.js";
 import { keyOf, type Module, moduleSchema } from "../model.js";
 import type { Summary } from "../results.js";

@@ -1,4 +1,4 @@
-import { indexActor } from "../../../schemas/index.js";
+import { indexActor } from "../../sdk/index.js";
 
 export const PLUGIN = "lattice";
 

@@ -1,5 +1,13 @@
-import { type Context, demandProject, digestOf, type Graph } from "../../../kernel/index.js";
-import { fail, GLOBAL_PROJECT, type ProposalInput, toIso } from "../../../schemas/index.js";
+import {
+  type Context,
+  demandProject,
+  digestOf,
+  fail,
+  GLOBAL_PROJECT,
+  type Graph,
+  type ProposalInput,
+  toIso,
+} from "../../sdk/index.js";
 import { analyse } from "../analysis/analysis.js";
 import { keyOf, type Module } from "../model.js";
 import type { Finding, Summary } from "../results.js";

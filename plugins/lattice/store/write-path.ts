@@ -1,4 +1,4 @@
-import { EDGE, type Entry, type Sql, type WritePath } from "../../../kernel/index.js";
+import { EDGE, type Entry, type Sql, type WritePath } from "../../sdk/index.js";
 import { INDEX_ACTOR, isOwnActor } from "./names.js";
 
 const PATH_OR_NAME = /^[^\s:]{1,512}$/;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../../schemas/index.js";
+import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
 import { brief } from "../checks.js";
 import { label, list } from "../fields.js";
 import { seeded } from "../random.js";

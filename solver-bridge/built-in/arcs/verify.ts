@@ -1,4 +1,4 @@
-import type { Contract, SolverCheck } from "../../../schemas/index.js";
+import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
 import { brief, refuted, verified, within } from "../checks.js";
 import { at, sum } from "../vectors.js";
 import { digraphOf, type Edge, type Node, tanglesOf } from "./digraph.js";

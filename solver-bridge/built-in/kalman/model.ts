@@ -1,6 +1,6 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import * as z from "zod";
-import { closedObject } from "../../../schemas/index.js";
+import { closedObject } from "../../../plugins/sdk/index.js";
 import {
   demandAtMost,
   demandLength,

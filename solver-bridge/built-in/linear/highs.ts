@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Highs, Model, OptionValue } from "highs";
-import { lazy } from "../../../schemas/index.js";
+import { lazy } from "../../../plugins/sdk/index.js";
 import { at } from "../vectors.js";
 import type { Program } from "./program.js";
 

@@ -1,6 +1,11 @@
 import type { OptionValue } from "highs";
 import * as z from "zod";
-import { closedObject, defineSolver, plural, type SolverAnswer } from "../../../schemas/index.js";
+import {
+  closedObject,
+  defineSolver,
+  plural,
+  type SolverAnswer,
+} from "../../../plugins/sdk/index.js";
 import { brief } from "../checks.js";
 import { list, mismatch } from "../fields.js";
 import { dot, range } from "../vectors.js";

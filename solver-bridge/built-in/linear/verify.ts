@@ -1,4 +1,4 @@
-import type { Contract, SolverCheck } from "../../../schemas/index.js";
+import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
 import { brief, partial, refuted, unverifiable, verified, WRONG_SIZE, within } from "../checks.js";
 import { dot } from "../vectors.js";
 import { CANCELLED, costFloor, violationOf } from "./certificates.js";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Contract, closedObject, defineSolver, plural } from "../../../schemas/index.js";
+import { type Contract, closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
 import { brief } from "../checks.js";
 import {
   demandAtMost,

@@ -1,4 +1,4 @@
-import type { Contract, SolverCheck } from "../../../schemas/index.js";
+import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
 import { brief, refuted, unverifiable, verified, WRONG_SIZE, within } from "../checks.js";
 import { addAt, at, range, sum } from "../vectors.js";
 import type { Qubo, Term } from "./qubo.js";

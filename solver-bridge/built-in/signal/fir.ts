@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../../schemas/index.js";
+import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
 import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import { vector } from "../fields.js";
 import { addAt, at, largest, sum } from "../vectors.js";

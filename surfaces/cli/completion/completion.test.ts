@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
+import { operationsOf, withParts } from "../../../kernel/index.js";
 import { pathWithRecall, ROOT, testCli } from "../../../testing/cli.js";
 import { SKIP_TERMINAL, startInTerminal } from "../../../testing/terminal.js";
 import { defaultPlugins } from "../../library/default-plugins.js";
@@ -80,7 +81,7 @@ test("completing creates no store, and says nothing on stderr", async () => {
   expect(readdirSync(folder)).toEqual([]);
 });
 
-function offered(line, operations = defaultPlugins().flatMap((each) => each.operations ?? [])) {
+function offered(line, operations = operationsOf(withParts(defaultPlugins()))) {
   const words = typedWords(line);
   const current = words.pop();
 

@@ -1,0 +1,151 @@
+import { type Caller, demand } from "../../schemas/caller.js";
+import { fail, type Sql } from "../../schemas/index.js";
+import type { ChainLink } from "../../schemas/journal/chain.js";
+import { fingerprintOf } from "../../schemas/journal/digest.js";
+import { type Draft, EDGE, type Entry, type EntryOf } from "../../schemas/journal/entry.js";
+import { Graph } from "../graph/graph.js";
+import { project } from "../graph/projection.js";
+import { Rules } from "../graph/rules.js";
+import { blaming } from "../host/plugin-tables.js";
+import { Journal, toEntry } from "../store/journal.js";
+import { afterRivals, stampAt } from "./clock.js";
+import { type CommitEnvironment, demandUniqueNames } from "./commit.js";
+import { mergedEdge } from "./merge-edges.js";
+import { planErasure } from "./plan-undo.js";
+
+export interface Adoption {
+  added: number;
+  known: number;
+  /** Cells and edges that one of the two stores had purged, while the other still held their text. */
+  purged: string[];
+}
+
+/** Whether two entries admit one cell, as a proposal with an `id` does if both stores get it. */
+function sameCell(ours: EntryOf<"cell">, theirs: EntryOf<"cell">): boolean {
+  const [a, b] = [ours, theirs].map(
+    ({ data, content }) => content && fingerprintOf("", data, content),
+  );
+
+  return a === null || b === null || a === b;
+}
+
+/** Whether the entry would add nothing. Throws if its id, or its cell's, means something else here. */
+function isKnown(sql: Sql, journal: Journal, link: ChainLink, entry: Entry): boolean {
+  const ours = sql.get<ChainLink>("SELECT data, digest FROM journal WHERE id = ?", link.id);
+  const cell = entry.action === "cell" && !ours && new Rules(sql).row(entry.targetId);
+
+  const differs = ours
+    ? ours.digest !== link.digest || ours.data !== link.data
+    : cell && !sameCell(journal.at(cell.seq, "cell"), entry);
+
+  if (differs) {
+    fail("id_conflict", `The id ${ours ? entry.id : entry.targetId} has other content here.`, {
+      remedy: "Purge the cell in one of the two stores, or import into a new store.",
+    });
+  }
+
+  // A rollback names an earlier entry, so that one was a second admission of a cell that is here.
+  return Boolean(ours || cell) || (entry.action === "rollback" && !journal.get(entry.targetId));
+}
+
+type Side = "ours" | "theirs";
+
+/** The store that still holds text of the entry's subject, where the other has purged it. */
+function stillHolds(
+  { id, action, targetId, content }: Entry,
+  known: boolean,
+  rules: Rules,
+  journal: Journal,
+  isOurs: (row: { seq: number }) => boolean,
+): Side | undefined {
+  if (!known) {
+    return action === "purge" && isOurs(rules.row(targetId) ?? { seq: 0 }) ? "ours" : undefined;
+  }
+
+  const isPurged = rules.mark(targetId, "purge") ?? rules.mark(targetId, "erase");
+
+  return content && isPurged && action !== "purge" && !journal.get(id)?.content
+    ? "theirs"
+    : undefined;
+}
+
+/**
+ * Appends the entries of another journal that this one has not seen, with their own ids, actors
+ * and times. They were admitted where they were written, so no hook or guard judges them again.
+ */
+export function adopt(
+  links: Iterable<ChainLink>,
+  caller: Caller,
+  { store: { sql }, paths, now, newId }: CommitEnvironment,
+): Adoption {
+  demand(caller, "admin", "Importing a journal");
+
+  const journal = new Journal(sql);
+  const ownEntries = journal.head().seq;
+  const [rules, graph] = [new Rules(sql), new Graph(sql, now)];
+  const records = new Map<string, string>();
+  /** For each purged id, the stores that did not purge it. */
+  const purged = new Map<string, Set<Side>>();
+  /** The hyperedges, and the versions of them, that both stores have. */
+  const shared = new Set<string>();
+  const editedThere = new Set<string>();
+  const counts = { added: 0, known: 0 };
+
+  const isOurs = ({ seq }: Pick<Entry, "seq">): boolean => seq <= ownEntries;
+  const isTheirs = (entry: Entry): boolean => !isOurs(entry) || shared.has(entry.id);
+
+  const apply = (entry: Entry): void => {
+    const effects = project(sql, journal, entry);
+    const change = { entry, effects, caller, after: ownEntries, graph: new Graph(sql, now) };
+
+    for (const [id, family] of effects.records) records.set(id, family);
+    for (const path of paths) blaming(path.plugin, "applied", () => path.applied?.(change));
+  };
+
+  const append = (draft: Draft): void => {
+    const at = stampAt(now, journal.lastTime());
+
+    apply(journal.append(afterRivals(sql, draft, at), { id: newId(), at, actor: caller.actor }));
+  };
+
+  for (const link of links) {
+    const entry = toEntry({ ...link, seq: 0 });
+    const { action, targetId } = entry;
+    const known = isKnown(sql, journal, link, entry);
+
+    const unpurged = ownEntries > 0 && stillHolds(entry, known, rules, journal, isOurs);
+    if (unpurged) purged.set(targetId, new Set([...(purged.get(targetId) ?? []), unpurged]));
+
+    if (action === "record" && entry.data.family === EDGE) {
+      // An edge's first version comes first, so one that both stores have is in here by now.
+      if (known) shared.add(entry.id).add(targetId);
+      else if (shared.has(targetId)) editedThere.add(targetId);
+    }
+
+    if (!known) apply(journal.link(link, entry));
+    counts[known ? "known" : "added"] += 1;
+  }
+
+  for (const id of editedThere) {
+    const draft = graph.records.get(EDGE, id) && mergedEdge(graph, id, { isOurs, isTheirs });
+
+    if (draft) append(draft);
+  }
+
+  // The store that did not purge may have entries of its own that quote the text. The other may
+  // have given a hyperedge new text since, which stays.
+  for (const [id, sides] of purged) {
+    const draft = planErasure(graph, id, rules.mark(id, "purge") ? undefined : true);
+    const isExposed = (entry?: Entry): boolean =>
+      entry?.action !== "record" ||
+      entry.data.family !== EDGE ||
+      sides.has(isOurs(entry) ? "ours" : "theirs");
+
+    draft.data.erased = draft.data.erased.filter((entry) => isExposed(journal.get(entry)));
+    if (draft.data.erased.length > 0) append(draft);
+  }
+
+  demandUniqueNames(records, graph);
+
+  return { ...counts, purged: [...purged.keys()] };
+}

@@ -1,0 +1,225 @@
+import { type Caller, demandProject, outsideActor } from "../../schemas/caller.js";
+import {
+  fail,
+  GLOBAL_PROJECT,
+  type Issue,
+  issue,
+  LIMITS,
+  messageOf,
+  type Outcome,
+  RecallError,
+  type Write,
+  type WriteInput,
+} from "../../schemas/index.js";
+import { attenuation, reviewReason } from "../../schemas/write/cell-policy.js";
+import { parseWarnings, parseWrite, resolveOperation } from "../../schemas/write/parse-write.js";
+import type { LoadedHook } from "../host/host.js";
+import type { HookContext, MutateHook, ValidateHook } from "../host/plugin.js";
+import { changedFields, deepFreeze, issueOf, payloadOf, withinDeadline } from "./hook-call.js";
+
+/** One write on its way through the gate. */
+export interface Admission
+  extends Pick<Outcome, "issues" | "warnings" | "attenuations" | "mutations"> {
+  /** Missing if the input did not parse. */
+  write?: Write;
+  actor: string;
+  /** Why it must wait for review. */
+  holds: Issue[];
+  /** For an approval: the held write, as today's hooks leave it. */
+  approved?: Write;
+}
+
+/** A batch that has passed the hooks and awaits its transaction. */
+export interface Prepared {
+  readonly admissions: readonly Admission[];
+  readonly caller: Caller;
+  /** The plugin that owns the batch's slot names, if they are not the actor's. */
+  readonly slotOwner?: string;
+}
+
+export interface Chain {
+  hooks: LoadedHook[];
+  caller: Caller;
+  contextFor(plugin: string): Omit<HookContext, "actor" | "earlier">;
+  /** The write that a review holds, and the chain for its author. */
+  held(review: string): Promise<{ write: Write; chain: Chain } | undefined>;
+}
+
+/** Settles who wrote a proposal, which no hook can change, and its default project. */
+function attribute(write: Write, admission: Admission, caller: Caller): void {
+  if (write.type !== "cell") return;
+
+  const { actor, scope } = write.proposal;
+
+  if (actor.id !== undefined && actor.id !== caller.actor) {
+    const claimed = outsideActor(actor.id, "actor.id");
+    const message = `actor.id was ignored: this caller writes as ${caller.actor}.`;
+
+    if (caller.proposalMayNameActor) admission.actor = claimed;
+    else admission.warnings.push({ code: "actor_ignored", message, field: "actor.id" });
+  }
+
+  actor.id = admission.actor;
+  scope.project ??= caller.project ?? GLOBAL_PROJECT;
+  demandProject(caller, scope.project, "scope.project");
+}
+
+async function mutate(
+  write: Write,
+  admission: Admission,
+  { id, settings, hook }: LoadedHook & { hook: MutateHook },
+  context: HookContext,
+): Promise<Write> {
+  const answer = await withinDeadline(hook.run(write, context), settings.timeoutMs);
+  if (answer === undefined) return write;
+  if (answer.type !== write.type) throw new Error(`it did not return a ${write.type} write`);
+
+  const changed = deepFreeze(parseWrite(answer));
+  const fields = changedFields(payloadOf(write), payloadOf(changed));
+  if (fields.length === 0) return write;
+
+  if (settings.reportOnly) {
+    const message = `It would have changed ${fields.join(", ")}.`;
+    admission.warnings.push({ code: "report_only", message, hook: id });
+
+    return write;
+  }
+
+  admission.mutations.push({ hook: id, fields });
+
+  return changed;
+}
+
+async function validate(
+  write: Write,
+  admission: Admission,
+  { id, settings, hook }: LoadedHook & { hook: ValidateHook },
+  context: HookContext,
+): Promise<void> {
+  const answers = await withinDeadline(hook.run(write, context), settings.timeoutMs);
+
+  for (const answer of answers === undefined ? [] : [answers].flat()) {
+    if (answer.decision === "allow") continue;
+
+    const raised = issueOf(answer, id);
+
+    if (answer.decision === "warn" || settings.reportOnly) admission.warnings.push(raised);
+    else if (answer.decision === "hold") admission.holds.push(raised);
+    else admission.issues.push(raised);
+  }
+}
+
+/** A broken hook is not a denial: its failure policy decides. */
+function recordFailure({ id, settings }: LoadedHook, error: unknown, admission: Admission): void {
+  const failure = issue("hook_failed", `${id} failed: ${messageOf(error)}`, { hook: id });
+  const tolerated = settings.onFailure === "open" || settings.reportOnly;
+
+  (tolerated ? admission.warnings : admission.issues).push(failure);
+}
+
+function applyCellPolicy(write: Write, admission: Admission): Write {
+  if (write.type !== "cell") return write;
+
+  const { proposal } = write;
+  const reason = reviewReason(proposal);
+  if (reason) admission.holds.push(reason);
+
+  const cap = attenuation(proposal);
+  if (!cap) return write;
+
+  admission.attenuations.push(cap);
+  const confidence = { ...proposal.confidence, value: cap.to };
+
+  return deepFreeze({ ...write, proposal: { ...proposal, confidence } });
+}
+
+/** Schema, then the mutating hooks in order, then the validators on the frozen result. */
+async function runChain(
+  input: WriteInput,
+  admission: Admission,
+  chain: Chain,
+  earlier: Write[],
+): Promise<Write> {
+  admission.warnings.push(...parseWarnings(input));
+
+  let write = parseWrite(input);
+  attribute(write, admission, chain.caller);
+
+  // An `archive` stops being a proposal here, but it may still have asked for review.
+  const asked = write.type === "cell" ? reviewReason(write.proposal) : undefined;
+  write = deepFreeze(resolveOperation(write));
+  if (asked && write.type !== "cell") admission.holds.push(asked);
+
+  for (const phase of ["mutate", "validate"]) {
+    if (phase === "validate") write = applyCellPolicy(write, admission);
+
+    for (const loaded of chain.hooks) {
+      const { hook } = loaded;
+      if (hook.phase !== phase || hook.types?.includes(write.type) === false) continue;
+
+      const context = { actor: admission.actor, earlier, ...chain.contextFor(loaded.plugin) };
+
+      try {
+        if (hook.phase === "validate")
+          await validate(write, admission, { ...loaded, hook }, context);
+        else write = await mutate(write, admission, { ...loaded, hook }, context);
+      } catch (error) {
+        recordFailure(loaded, error, admission);
+      }
+
+      if (admission.issues.length > 0) return write;
+    }
+  }
+
+  return write;
+}
+
+/** A policy may have been added since the write was held. Holds are waived, and a denial denies. */
+async function readmit(review: string, approval: Admission, chain: Chain): Promise<void> {
+  const held = await chain.held(review);
+  const [again] = held ? await admitAll([held.write], held.chain) : [];
+  if (!again) return;
+
+  approval.approved = again.write;
+  approval.issues.push(...again.issues);
+  approval.warnings.push(...again.warnings);
+  approval.mutations.push(...again.mutations);
+}
+
+/** The first step of the write path. It holds no lock. */
+export async function admitAll(inputs: WriteInput[], chain: Chain): Promise<Admission[]> {
+  if (inputs.length > LIMITS.batchRows) {
+    fail("limit_exceeded", `A batch is limited to ${LIMITS.batchRows.toLocaleString("en")} rows.`);
+  }
+
+  const admissions: Admission[] = [];
+  const earlier: Write[] = [];
+
+  for (const input of inputs) {
+    const admission: Admission = {
+      actor: chain.caller.actor,
+      issues: [],
+      warnings: [],
+      holds: [],
+      attenuations: [],
+      mutations: [],
+    };
+
+    try {
+      const write = await runChain(input, admission, chain, earlier);
+      admission.write = write;
+      earlier.push(write);
+
+      if (write.type === "review" && write.decision === "approved") {
+        await readmit(write.review, admission, chain);
+      }
+    } catch (error) {
+      if (!(error instanceof RecallError)) throw error;
+      admission.issues.push(...error.issues);
+    }
+
+    admissions.push(admission);
+  }
+
+  return admissions;
+}

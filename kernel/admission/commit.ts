@@ -1,0 +1,308 @@
+import { demand, may } from "../../schemas/caller.js";
+import {
+  fail,
+  type Issue,
+  issue,
+  type Outcome,
+  RecallError,
+  type Write,
+} from "../../schemas/index.js";
+import { type Draft, type Entry, REVIEW } from "../../schemas/journal/entry.js";
+import { Graph } from "../graph/graph.js";
+import { project } from "../graph/projection.js";
+import { Rules } from "../graph/rules.js";
+import type { LoadedWritePaths } from "../host/host.js";
+import type { AppliedChange } from "../host/plugin.js";
+import { blaming } from "../host/plugin-tables.js";
+import { Journal } from "../store/journal.js";
+import type { Store } from "../store/store.js";
+import type { Admission, Prepared } from "./chain.js";
+import { afterRivals, stampAt } from "./clock.js";
+import { issueOf } from "./hook-call.js";
+import type { Plan, Planning } from "./plan.js";
+import { planCell } from "./plan-cell.js";
+import { planEdge, planRecord } from "./plan-record.js";
+import { planPurge, planRollback, planWithdraw } from "./plan-undo.js";
+import { authorOf, consequenceOf, planDecision, planHold } from "./review.js";
+
+type Result = Omit<Outcome, "issues" | "warnings" | "attenuations" | "mutations">;
+
+export interface CommitEnvironment {
+  store: Store;
+  paths: LoadedWritePaths["paths"];
+  now: number;
+  newId(): string;
+}
+
+/** Why a write is to be held, if it is, and whether a guard may add to that. */
+interface Holding {
+  reasons: Issue[];
+  changedBy?: string[];
+  guardsMayHold: boolean;
+}
+
+const NOT_WRITTEN: Result = { accepted: false, journalId: null };
+
+function plan(write: Exclude<Write, Write<"review">>, planning: Planning): Plan {
+  switch (write.type) {
+    case "cell":
+      return planCell(write.proposal, planning);
+    case "edge":
+      return planEdge(write, planning);
+    case "record":
+      return planRecord(write, planning);
+    case "withdraw":
+      return planWithdraw(write, planning);
+    case "rollback":
+      return planRollback(write, planning);
+    case "purge":
+      return planPurge(write, planning);
+  }
+}
+
+function outcomeOf(admission: Admission, result: Result): Outcome {
+  const { issues, warnings, attenuations, mutations } = admission;
+
+  return { issues: [...issues], warnings: [...warnings], attenuations, mutations, ...result };
+}
+
+/** If any row is refused, so is the rest. */
+function allOrNothing(outcomes: Outcome[]): Outcome[] {
+  const first = outcomes.findIndex((outcome) => outcome.issues.length > 0);
+  if (first < 0) return outcomes;
+
+  const refusal = issue("batch_refused", `Nothing was written: row ${first + 1} was refused.`);
+
+  return outcomes.map(({ issues, warnings, attenuations, mutations }) => ({
+    ...NOT_WRITTEN,
+    issues: issues.length > 0 ? issues : [refusal],
+    warnings,
+    attenuations,
+    mutations,
+  }));
+}
+
+/** The outcomes of a batch that the hooks refused. It needs no lock. */
+export function refusalOf({ admissions }: Prepared): Outcome[] | undefined {
+  if (admissions.every((admission) => admission.issues.length === 0)) return undefined;
+
+  return allOrNothing(admissions.map((admission) => outcomeOf(admission, NOT_WRITTEN)));
+}
+
+/** The second step of the write path: one batch, synchronously, inside the open transaction. */
+export function commit(prepared: Prepared, environment: CommitEnvironment): Outcome[] {
+  const batch = new Batch(environment);
+
+  return (
+    refusalOf(prepared) ??
+    environment.store.attempt(
+      () => allOrNothing(prepared.admissions.map((row) => batch.commitRow(row, prepared))),
+      (outcomes) => outcomes.every((outcome) => outcome.issues.length === 0),
+    )
+  );
+}
+
+class Batch {
+  readonly #environment: CommitEnvironment;
+  readonly #journal: Journal;
+  readonly #at: number;
+  /** Whether some entry is dated after this batch. */
+  readonly #behind: boolean;
+  /** The journal's head before this batch. */
+  readonly #after: number;
+  /** Ids that rows of this batch asked for, and the cell that each turned out to repeat. */
+  readonly #aliases = new Map<string, string>();
+  readonly #heldIds = new Set<string>();
+
+  constructor(environment: CommitEnvironment) {
+    this.#environment = environment;
+    this.#journal = new Journal(environment.store.sql);
+
+    const lastTime = this.#journal.lastTime();
+    this.#at = stampAt(environment.now, lastTime);
+    this.#behind = this.#at < lastTime;
+    this.#after = this.#journal.head().seq;
+  }
+
+  commitRow(admission: Admission, { caller, slotOwner }: Prepared): Outcome {
+    const { write, actor, holds, mutations } = admission;
+    const warnings = [...admission.warnings];
+
+    try {
+      if (!write) return outcomeOf(admission, NOT_WRITTEN);
+
+      const planning = this.#planning({ caller, actor, slotOwner, warnings });
+      const result =
+        write.type === "review"
+          ? this.#decide(write, admission.approved, planning)
+          : this.#write(write, planning, {
+              reasons: [...holds],
+              changedBy: mutations.map(({ hook }) => hook),
+              guardsMayHold: !may(caller, "review"),
+            });
+
+      return outcomeOf({ ...admission, warnings }, result);
+    } catch (error) {
+      if (!(error instanceof RecallError)) throw error;
+
+      return outcomeOf({ ...admission, warnings, issues: [...error.issues] }, NOT_WRITTEN);
+    }
+  }
+
+  #graph(limit?: string[]): Graph {
+    return new Graph(this.#environment.store.sql, this.#environment.now, {}, limit);
+  }
+
+  #planning(author: Pick<Planning, "caller" | "actor" | "slotOwner" | "warnings">): Planning {
+    const graph = this.#graph();
+    const { projects } = author.caller;
+    const seen = projects ? this.#graph(projects) : graph;
+
+    const resolve = (ref: string, field: string): string => {
+      const id = ref.toLowerCase();
+      if (this.#heldIds.has(id)) {
+        fail("not_found", `${id} is held for review, so nothing can refer to it yet.`, { field });
+      }
+
+      return this.#aliases.get(id) ?? seen.resolve(ref, field);
+    };
+
+    return {
+      graph,
+      seen,
+      rules: new Rules(graph.sql),
+      newId: this.#environment.newId,
+      resolve,
+      ...author,
+    };
+  }
+
+  #write(
+    write: Exclude<Write, Write<"review">>,
+    planning: Planning,
+    { reasons: holds, changedBy, guardsMayHold }: Holding = { reasons: [], guardsMayHold: false },
+  ): Result {
+    demand(planning.caller, "write", "Writing");
+
+    const chosenId = write.type === "cell" ? write.proposal.id : undefined;
+    const planned = plan(write, planning);
+
+    if ("repeats" in planned) {
+      const { repeats, journalId } = planned;
+      if (chosenId) this.#aliases.set(chosenId, repeats);
+
+      return { accepted: true, targetId: repeats, duplicateOf: repeats, journalId };
+    }
+
+    const { draft } = planned;
+    const targetId = draft.targetId;
+
+    // A guard judges the applied change, so one that may end up held is applied on trial.
+    const apply = (): Entry => this.#apply(draft, planning, guardsMayHold ? holds : []);
+    const entry =
+      guardsMayHold || holds.length > 0
+        ? this.#environment.store.attempt(apply, () => holds.length === 0)
+        : apply();
+
+    if (holds.length === 0) {
+      if (draft.action === "rollback") this.#undoConsequence(this.#journal.get(targetId), planning);
+
+      return { accepted: true, targetId, journalId: entry.id };
+    }
+
+    const hold = planHold(write, draft, { reasons: holds, changedBy }, planning);
+    const queued = "repeats" in hold ? undefined : this.#apply(hold.draft, planning, []);
+    const reviewId = "repeats" in hold ? hold.repeats : hold.draft.targetId;
+    const journalId = "repeats" in hold ? hold.journalId : (queued?.id ?? null);
+
+    if (chosenId) this.#heldIds.add(chosenId);
+    planning.warnings.push(...holds);
+
+    return { accepted: false, held: true, reviewId, journalId };
+  }
+
+  #decide(decision: Write<"review">, approved: Write | undefined, planning: Planning): Result {
+    const { draft, review } = planDecision(decision, planning);
+    const previous = planning.graph.entriesAbout(review.id).at(-1);
+    const entry = this.#apply(draft, planning, []);
+    const reviewId = review.id;
+
+    if (decision.decision === "rejected") return { accepted: true, reviewId, journalId: entry.id };
+
+    if (!approved || approved.type === "review") {
+      fail("conflict", "The review changed while the hooks were judging its write.");
+    }
+
+    // After an approval that was rolled back, the write is in the journal and only has to return.
+    if (this.#undoConsequence(previous, planning)) {
+      return { accepted: true, targetId: review.targetId, reviewId, journalId: entry.id };
+    }
+
+    const { actor, slotOwner } = review;
+    const caller = authorOf(review);
+    const author = this.#planning({ caller, actor, slotOwner, warnings: planning.warnings });
+
+    return { ...this.#write(approved, author), reviewId };
+  }
+
+  /** An approval and its write stand and fall together. */
+  #undoConsequence(entry: Entry | undefined, planning: Planning): boolean {
+    const { graph, actor } = planning;
+    const consequence = entry && consequenceOf(graph, entry);
+    if (!consequence || graph.rolledBackBy(consequence.id, actor)) return false;
+
+    const draft: Draft = { action: "rollback", targetId: consequence.id, data: {}, content: {} };
+    this.#apply(draft, planning, []);
+
+    return true;
+  }
+
+  #apply(draft: Draft, { actor, caller, warnings }: Planning, holds: Issue[]): Entry {
+    const { store, paths, newId } = this.#environment;
+    const ordered = this.#behind ? afterRivals(store.sql, draft, this.#at) : draft;
+    const entry = this.#journal.append(ordered, { id: newId(), at: this.#at, actor });
+    const effects = project(store.sql, this.#journal, entry);
+    const change: AppliedChange = {
+      ...{ entry, effects, caller },
+      after: this.#after,
+      graph: this.#graph(),
+    };
+
+    demandUniqueNames(effects.records, change.graph);
+    if (caller.projects) demandInSight(change, this.#graph(caller.projects));
+
+    for (const path of paths) {
+      const answer = blaming(path.plugin, "guard", () => path.guard?.(change));
+      if (!answer || answer.decision === "allow") continue;
+
+      const raised = blaming(path.plugin, "guard", () => issueOf(answer, `${path.plugin}/guard`));
+      if (answer.decision === "deny") throw new RecallError(raised);
+
+      (answer.decision === "hold" ? holds : warnings).push(raised);
+    }
+
+    for (const path of paths) blaming(path.plugin, "applied", () => path.applied?.(change));
+
+    return entry;
+  }
+}
+
+/** A slot or a rollback can reach further than the ids that a write names. */
+function demandInSight({ entry, effects }: AppliedChange, seen: Graph): void {
+  const changed = [entry.id, ...effects.ended, ...effects.records.keys()];
+
+  if (!changed.every((id) => seen.sees(id))) {
+    fail("forbidden", "This write reaches beyond the projects that the caller is limited to.");
+  }
+}
+
+/** Checked on the result, since a rollback can bring back a name that has been taken since. */
+export function demandUniqueNames(records: Map<string, string>, graph: Graph): void {
+  for (const [id, family] of records) {
+    const name = family === REVIEW ? undefined : graph.records.get(family, id)?.name;
+    const rival = name && graph.records.list(family, { name }).find((other) => other.id !== id);
+
+    if (rival)
+      fail("name_taken", `The name \`${name}\` belongs to ${rival.id}.`, { field: "name" });
+  }
+}

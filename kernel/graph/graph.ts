@@ -1,0 +1,338 @@
+import type { Sql, SqlValue } from "../../schemas/index.js";
+import {
+  type Assessment,
+  type Calibration,
+  type Cell,
+  type CellStatus,
+  type Edge,
+  type Explanation,
+  fail,
+  type RelationKind,
+  type Voice,
+} from "../../schemas/index.js";
+import { cellView, veiled } from "../../schemas/journal/cell-view.js";
+import { pluginSlot } from "../../schemas/journal/digest.js";
+import { EDGE, type Entry } from "../../schemas/journal/entry.js";
+import { JournalReader } from "../store/journal.js";
+import { Evidence } from "./evidence.js";
+import { calibration, explain, fallenPremises } from "./explain.js";
+import { type RecordQuery, Records, toEdge } from "./records.js";
+import { findByPrefix, handleOf, parseRef } from "./refs.js";
+import type { Viewpoint } from "./rules.js";
+import { IN_SIGHT, Sight } from "./sight.js";
+import type { CellRow, RelationRow } from "./tables.js";
+import type { CheckReports } from "./verdicts.js";
+
+export interface View extends Viewpoint {
+  /** Listings and searches cover these projects only. References resolve in any. */
+  projects?: string[];
+}
+
+export interface CellFilter {
+  kind?: string;
+  /** Bounds on a cell's `createdAt`. */
+  since?: number;
+  until?: number;
+  pinned?: true;
+  /** Leaves out replaced and expired cells. For reads of the present. */
+  active?: true;
+  /** A plugin's own SQL condition on `cells`, with named parameters. See `Graph.where`. */
+  also?: { condition: string; params: Record<string, SqlValue> };
+}
+
+/**
+ * Everything that can be read, from one snapshot and one viewpoint. Do not keep it. For a caller
+ * who is limited to some projects, nothing beyond them resolves or is listed, while every number
+ * stays what it is for everyone. `sql` knows of no such limit.
+ */
+export class Graph {
+  readonly sql: Sql;
+  readonly view: View;
+  readonly journal: JournalReader;
+  readonly records: Records;
+  readonly #evidence: Evidence;
+  readonly #sight: Sight | undefined;
+
+  constructor(sql: Sql, now: number, view: View = {}, limit?: readonly string[]) {
+    const sight = limit && new Sight(sql, limit);
+
+    this.sql = sql;
+    this.view = limit
+      ? { ...view, projects: limit.filter((name) => view.projects?.includes(name) ?? true) }
+      : view;
+    this.journal = new JournalReader(sql, sight && ((entry) => sight.entry(entry)));
+    this.#sight = sight;
+    this.#evidence = new Evidence(sql, now, view);
+    this.records = new Records(sql, this.journal, this.#evidence.rules, sight);
+  }
+
+  /** The moment that is being read. */
+  get now(): number {
+    return this.#evidence.now;
+  }
+
+  /** The only projects that the caller can see, if it is limited. */
+  get limit(): readonly string[] | undefined {
+    return this.#sight?.projects;
+  }
+
+  /** The same snapshot from another viewpoint. */
+  from(view: View): Graph {
+    return new Graph(this.sql, this.now, { ...this.view, ...view }, this.limit);
+  }
+
+  /** The same without the caller's limit, for a rule that must hold for all. Show none of its text. */
+  whole(): Graph {
+    return this.#sight
+      ? new Graph(this.sql, this.now, { ...this.view, projects: undefined })
+      : this;
+  }
+
+  /** False for a cell, record or entry beyond the caller's projects. */
+  sees(id: string): boolean {
+    return this.#sight?.id(id) ?? true;
+  }
+
+  /** The id of the cell that a REF names. Throws if there is none, or several. */
+  resolve(ref: string, field?: string): string {
+    const { idPrefix, kind } = parseRef(ref);
+    const from = {
+      noun: kind && /^(?!cell$)[a-z_-]{1,32}$/.test(kind) ? `cell of the kind ${kind}` : "cell",
+      query: "SELECT id FROM cells WHERE at <= ? AND ? IN ('', 'cell', kind)",
+      params: [this.#evidence.rules.until, kind ?? ""],
+      keep: ({ id }: { id: string }) => this.sees(id),
+    };
+
+    return findByPrefix(this.sql, idPrefix, from, field).id;
+  }
+
+  /** The journal entry that an id or a prefix names. */
+  resolveEntry(ref: string, field?: string): Entry {
+    const from = {
+      noun: "journal entry",
+      query: "SELECT id FROM journal",
+      keep: ({ id }: { id: string }) => this.sees(id),
+    };
+    const id = findByPrefix(this.sql, ref, from, field).id;
+
+    return this.journal.get(id) ?? fail("not_found", `No journal entry is ${id}.`);
+  }
+
+  has(id: string): boolean {
+    return this.#evidence.rules.exists(id) && this.sees(id);
+  }
+
+  status(id: string): CellStatus {
+    return this.#evidence.status(this.#row(id));
+  }
+
+  /** A short REF such as `decision:6eba1114`, made longer if another cell shares the prefix. */
+  handle(id: string): string {
+    return handleOf(this.sql, this.#row(id));
+  }
+
+  /** The last cell that a plugin admitted to one of its own slots. It may since have ended. */
+  slotHolder(plugin: string, slot: string): string | undefined {
+    return this.#ifSeen(this.#evidence.rules.slotHolder("cells", pluginSlot(plugin, slot)));
+  }
+
+  cell(id: string): Cell {
+    const row = this.#row(id);
+    const assessment = this.#evidence.assess(row);
+    const inChain = assessment.status !== "active" && assessment.status !== "rolled_back";
+    const supersededBy = inChain ? this.successor(id) : undefined;
+    const entry = this.journal.at(row.seq, "cell");
+
+    return cellView(this.sees(id) ? entry : veiled(entry), assessment, {
+      handle: handleOf(this.sql, row),
+      relations: this.outgoing(id),
+      supersededBy,
+    });
+  }
+
+  assess(id: string): Assessment {
+    return this.#evidence.assess(this.#row(id));
+  }
+
+  explain(id: string): Explanation {
+    return explain(this.sql, this.#evidence, this.#row(id));
+  }
+
+  /** Each actor's strongest live contradiction of the cell, heaviest first. */
+  contradictions(id: string): Voice[] {
+    return this.#evidence.contradictions(id);
+  }
+
+  /** The checks that have reported on the cell. Each can be asked about any commit. */
+  checks(id: string): CheckReports[] {
+    return this.#evidence.rules.checksOn(id);
+  }
+
+  fallenPremises(id: string): Explanation["fallenPremises"] {
+    return fallenPremises(this.sql, this.#evidence, id);
+  }
+
+  trust(actor: string): number {
+    return this.#evidence.trust(actor);
+  }
+
+  calibration(): Calibration[] {
+    return calibration(this.sql, this.#evidence, this.#sight);
+  }
+
+  /** The cell that directly replaced this one. */
+  successor(id: string): string | undefined {
+    return this.#ifSeen(this.#evidence.rules.successor(id)?.id);
+  }
+
+  /** The edges that the cell declares, whether or not they count at the moment. */
+  outgoing(id: string): { kind: RelationKind; target: string }[] {
+    return this.#relations("source = ?", id).map(({ kind, target }) => ({ kind, target }));
+  }
+
+  /** The cells that declare such an edge to this one, whether or not they count. */
+  incoming(id: string, kind: RelationKind): string[] {
+    return this.#relations("target = ? AND kind = ?", id, kind).map((edge) => edge.source);
+  }
+
+  /** The rollback that cancels an entry, if one stands. */
+  rolledBackBy(entryId: string, actor?: string): string | undefined {
+    return this.#evidence.rules.mark(entryId, "rollback", actor);
+  }
+
+  /** The entries that wrote, withdrew or purged a cell or record, and the rollbacks of those. */
+  entriesAbout(id: string): Entry[] {
+    const rows = this.sql.all<{ id: string }>(
+      `WITH RECURSIVE about (id) AS (
+         SELECT entry_id FROM cells WHERE id = :id
+         UNION SELECT entry_id FROM records WHERE id = :id
+         UNION SELECT entry_id FROM marks WHERE target = :id AND action <> 'rollback'
+         UNION SELECT entry_id FROM marks JOIN about ON target = about.id WHERE action = 'rollback'
+       )
+       SELECT id FROM about CROSS JOIN journal USING (id) WHERE at <= :until AND seq <= :upTo
+       ORDER BY seq`,
+      { id, until: this.#evidence.rules.until, upTo: this.#evidence.rules.upTo },
+    );
+
+    return rows.flatMap((row) => this.journal.get(row.id) ?? []);
+  }
+
+  /** A hyperedge by id, prefix or name. */
+  edge(ref: string, field?: string): Edge {
+    return toEdge(this.records.resolve(EDGE, ref, field));
+  }
+
+  edges(query?: RecordQuery): Edge[] {
+    return this.records.list(EDGE, query).map(toEdge);
+  }
+
+  /**
+   * A SQL condition on the table `cells` for this view and filter, so that a plugin's own index
+   * can filter before it limits. A plugin may join on `cells.seq` (the cell's journal position)
+   * and read `id`, `kind`, `project`, `actor`, `importance` and `created_at`.
+   */
+  where(filter: CellFilter = {}): { condition: string; params: Record<string, SqlValue> } {
+    const { projects, asOf } = this.view;
+    const clauses: [string, string, SqlValue | undefined][] = [
+      ["asOf", "cells.at <= :asOf", asOf],
+      ["kind", "cells.kind = :kind", filter.kind],
+      ["since", "cells.created_at >= :since", filter.since],
+      ["until", "cells.created_at <= :until", filter.until],
+      [
+        "now",
+        "cells.status = 'active' AND coalesce(cells.expires_at > :now, 1)",
+        filter.active && this.now,
+      ],
+      ["pinned", "cells.pinned = 1", filter.pinned && 1],
+      [
+        "projects",
+        "cells.project IN (SELECT value FROM json_each(:projects))",
+        projects && JSON.stringify(projects),
+      ],
+    ];
+    const used = clauses.filter(([, , value]) => value !== undefined);
+
+    // Only a superseded cell can lead to a live one, so at present the other dead ones are skipped.
+    const standing = asOf === undefined ? "cells.status IN ('active', 'superseded')" : "1";
+
+    const extra = filter.also ? [`(${filter.also.condition})`] : [];
+
+    return {
+      condition: [standing, ...used.map(([, clause]) => clause), ...extra].join(" AND "),
+      params: {
+        ...filter.also?.params,
+        ...Object.fromEntries(used.map(([name, , value]) => [name, value ?? null])),
+      },
+    };
+  }
+
+  /** The ids of active cells, newest first. */
+  *activeCells(filter: CellFilter = {}): Generator<string> {
+    const { condition, params } = this.where(filter);
+    const index = filter.pinned ? "INDEXED BY cells_pinned" : "";
+    const rows = this.sql.iterate<CellRow>(
+      `SELECT * FROM cells ${index} WHERE ${condition} ORDER BY seq DESC`,
+      params,
+    );
+
+    for (const row of rows) if (this.#evidence.status(row) === "active") yield row.id;
+  }
+
+  /** The ids of active cells that are now contradicted or refuted, the latest challenged first. */
+  *contestedCells(): Generator<string> {
+    const { condition, params } = this.where({ active: true });
+    const rows = this.sql.iterate<{ id: string }>(
+      `SELECT id FROM (
+         SELECT target, seq AS challenge FROM relations WHERE kind = 'contradicts' AND live = 1
+         UNION ALL SELECT cell, seq FROM verdicts WHERE verdict = 'refuted'
+       ) CROSS JOIN cells ON cells.id = target
+       WHERE ${condition} GROUP BY id ORDER BY max(challenge) DESC`,
+      params,
+    );
+
+    for (const { id } of rows) {
+      if (this.assess(id).challengers.some((voice) => voice.kind !== "concerns")) yield id;
+    }
+  }
+
+  /** Counts at present, of all that the caller can see. Rolled-back cells and their edges are left out. */
+  stats(): Record<string, number> {
+    const actors = this.#sight
+      ? "count(DISTINCT actor) FILTER (WHERE status <> 'rolled_back')"
+      : "(SELECT count(*) FROM tallies WHERE cells > 0)";
+    const counts = this.sql.get<Record<string, number>>(
+      `SELECT count(*) FILTER (WHERE status <> 'rolled_back') AS nodes,
+              count(*) FILTER (WHERE status = 'active' AND coalesce(expires_at > :now, 1)) AS active,
+              (SELECT count(*) FROM relations JOIN cells ON cells.id = source
+               WHERE status <> 'rolled_back' AND ${IN_SIGHT}) AS relations,
+              ${actors} AS actors
+       FROM cells WHERE ${IN_SIGHT}`,
+      { now: this.now, sight: this.#sight?.json ?? null },
+    );
+
+    const journal = this.#sight ? undefined : { journal: this.journal.head().seq };
+
+    return { ...counts, hyperedges: this.records.count(EDGE), ...journal };
+  }
+
+  #ifSeen(id: string | undefined): string | undefined {
+    return id !== undefined && this.sees(id) ? id : undefined;
+  }
+
+  #row(id: string): CellRow {
+    return this.#evidence.rules.row(id) ?? fail("not_found", `No cell has the id ${id}.`);
+  }
+
+  #relations(condition: string, ...params: string[]): RelationRow[] {
+    const { rules } = this.#evidence;
+
+    return this.sql
+      .all<RelationRow>(
+        `SELECT * FROM relations WHERE ${condition} AND at <= ? AND seq <= ? ORDER BY seq`,
+        ...params,
+        rules.until,
+        rules.upTo,
+      )
+      .filter((edge) => !rules.edgeBar(edge) && this.sees(edge.source) && this.sees(edge.target));
+  }
+}

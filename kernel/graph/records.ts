@@ -1,0 +1,175 @@
+import type { Sql } from "../../schemas/index.js";
+import { type Edge, edgeInputSchema, fail, type Json, toIso } from "../../schemas/index.js";
+import { EDGE, type Link, type VerdictData } from "../../schemas/journal/entry.js";
+import type { JournalReader } from "../store/journal.js";
+import { findByPrefix } from "./refs.js";
+import type { Rules } from "./rules.js";
+import type { Sight } from "./sight.js";
+import type { RecordRow } from "./tables.js";
+
+/** The version in force of a hyperedge, a review or a plugin's record. */
+export interface StoredRecord {
+  id: string;
+  family: string;
+  name?: string;
+  project?: string;
+  links: Link[];
+  /** Null once purged. */
+  value: Json;
+  /** What the journal keeps for good, if it is a verdict. */
+  verdict?: VerdictData;
+  /** Who wrote this version. */
+  actor: string;
+  createdAt: string;
+  updatedAt: string;
+  journalId: string;
+}
+
+export interface RecordQuery {
+  name?: string;
+  /** Only records with a link to this id. */
+  linkedTo?: string;
+  limit?: number;
+}
+
+export function toEdge(record: StoredRecord): Edge {
+  const { id, actor, createdAt, updatedAt, journalId } = record;
+  const members = () => record.links.map(({ target, role }) => ({ nodeId: target, role }));
+  const value = record.value ?? { kind: "purged", title: "(purged)", members: members() };
+
+  return { id, ...edgeInputSchema().parse(value), actor, createdAt, updatedAt, journalId };
+}
+
+/** Reads versioned records from one viewpoint. */
+export class Records {
+  readonly #sql: Sql;
+  readonly #journal: JournalReader;
+  readonly #rules: Rules;
+  readonly #present: boolean;
+  readonly #sight: Sight | undefined;
+
+  constructor(sql: Sql, journal: JournalReader, rules: Rules, sight?: Sight) {
+    this.#sql = sql;
+    this.#journal = journal;
+    this.#rules = rules;
+    this.#present = rules.present;
+    this.#sight = sight;
+  }
+
+  get(family: string, id: string): StoredRecord | undefined {
+    const version = this.#rules.version(id);
+
+    return version?.family === family && this.#shows(version) ? this.#load(version) : undefined;
+  }
+
+  /** By id, prefix or name. Throws unless it is in force. */
+  resolve(family: string, ref: string, field?: string): StoredRecord {
+    const noun = family === EDGE ? "hyperedge" : family;
+    const exact = this.get(family, ref);
+    if (exact) return exact;
+
+    const [named] = this.list(family, { name: ref.trim().normalize("NFC"), limit: 1 });
+    if (named) return named;
+
+    const sight = this.#sight;
+    const from = {
+      noun,
+      query: "SELECT id FROM records WHERE +family = ?",
+      params: [family],
+      keep: sight && (({ id }: { id: string }) => sight.id(id)),
+    };
+    const id = findByPrefix(this.#sql, ref, from, field).id;
+
+    return (
+      this.get(family, id) ??
+      fail("not_found", `The ${noun} ${id} was withdrawn, replaced or rolled back.`, { field })
+    );
+  }
+
+  /** Most recently written first. */
+  list(family: string, query: RecordQuery = {}): StoredRecord[] {
+    return this.#inForce(family, query).map((version) => this.#load(version));
+  }
+
+  /** The same without reading the records, which may be large. */
+  ids(family: string, query: RecordQuery = {}): string[] {
+    return this.#inForce(family, query).map((version) => version.id);
+  }
+
+  /** The ids of the records that have had this name, in force or not. */
+  everNamed(family: string, name: string): string[] {
+    return this.#sql
+      .all<{ id: string }>(
+        "SELECT DISTINCT id FROM records WHERE family = ? AND name = ?",
+        family,
+        name,
+      )
+      .map((row) => row.id);
+  }
+
+  /** How many are in force at present. */
+  count(family: string): number {
+    if (this.#sight) return this.ids(family).length;
+
+    const row = this.#sql.get<{ count: number }>(
+      "SELECT count(*) AS count FROM records WHERE family = ? AND current = 1",
+      family,
+    );
+
+    return row?.count ?? 0;
+  }
+
+  #inForce(family: string, query: RecordQuery): RecordRow[] {
+    const found: RecordRow[] = [];
+
+    for (const version of this.#versions(family, query)) {
+      if (found.length === query.limit) break;
+
+      const inForce = this.#present || this.#rules.version(version.id)?.seq === version.seq;
+      if (inForce && this.#shows(version)) found.push(version);
+    }
+
+    return found;
+  }
+
+  #shows(version: RecordRow): boolean {
+    return this.#sight?.id(version.entry_id) ?? true;
+  }
+
+  #versions(family: string, { name, linkedTo }: RecordQuery): Iterable<RecordRow> {
+    const source =
+      linkedTo !== undefined
+        ? `records NOT INDEXED
+           WHERE seq IN (SELECT seq FROM links WHERE target = :linkedTo AND family = :family)`
+        : `records ${name === undefined ? "" : "INDEXED BY records_by_name"} WHERE family = :family`;
+
+    return this.#sql.iterate(
+      `SELECT * FROM ${source}
+         ${name === undefined ? "" : "AND name = :name"} ${this.#present ? "AND current = 1" : ""}
+       ORDER BY seq DESC`,
+      { family, name: name ?? null, linkedTo: linkedTo ?? null },
+    );
+  }
+
+  #load(version: RecordRow): StoredRecord {
+    const entry = this.#journal.at(version.seq, "record");
+    const first = this.#sql.get<{ at: number }>(
+      "SELECT at FROM records WHERE id = ? ORDER BY at + skew LIMIT 1",
+      version.id,
+    );
+
+    return {
+      id: version.id,
+      family: version.family,
+      name: entry.content?.name,
+      project: entry.data.project,
+      links: entry.data.links,
+      value: entry.content?.value ?? null,
+      verdict: entry.data.verdict,
+      actor: entry.actor,
+      createdAt: toIso(first?.at ?? entry.at),
+      updatedAt: toIso(entry.at),
+      journalId: entry.id,
+    };
+  }
+}

@@ -1,0 +1,124 @@
+import {
+  type Conclusion,
+  cameLater,
+  commitKey,
+  conclude,
+  type Report,
+  type ReportDetail,
+  type Sql,
+  sameCommit,
+  standingConclusion,
+} from "../../schemas/index.js";
+import { RETIREMENT, type VerdictRow } from "./tables.js";
+
+const OF_CHECK = "cell = :cell AND check_name = :check AND at <= :until AND seq <= :upTo";
+
+/** What is needed of `Rules`. */
+interface Standing {
+  until: number;
+  upTo: number;
+  edgeBar(row: VerdictRow): string | undefined;
+  detailOf(seq: number): ReportDetail;
+}
+
+/** One check's reports on one cell, read from a viewpoint. The rules for them are in `schemas`. */
+export class CheckReports {
+  readonly check: string;
+  readonly #sql: Sql;
+  readonly #rules: Standing;
+  readonly #params: Record<string, string | number>;
+  /** The retirement that is in force, before which nothing counts. */
+  readonly #retirement: Report | undefined;
+
+  constructor(sql: Sql, rules: Standing, cell: string, check: string) {
+    this.check = check;
+    this.#sql = sql;
+    this.#rules = rules;
+    this.#params = { cell, check, until: rules.until, upTo: rules.upTo };
+
+    const [retirement] = this.#about(RETIREMENT);
+    this.#retirement = retirement;
+  }
+
+  /** What it says of that commit, on any branch, or else what stands. */
+  conclusion(commit?: string): Conclusion | undefined {
+    if (commit !== undefined) return conclude(this.#onCommit(commit));
+
+    return standingConclusion({
+      newestFirst: () => this.#tracked("ORDER BY ordinal DESC, seq DESC"),
+      beside: ({ commit, code }) =>
+        commit === undefined
+          ? this.#about(code, "AND tracked")
+          : this.#onCommit(commit, "AND tracked"),
+      descendants: (ancestor) => this.#descendants(ancestor),
+    });
+  }
+
+  /** Its earliest report from the tracked branch. */
+  first(): Report | undefined {
+    const [first] = this.#tracked("ORDER BY ordinal, seq");
+
+    return first;
+  }
+
+  /** Whether it has a report in force at all, from any branch. */
+  any({ withCommit = false } = {}): boolean {
+    const condition = withCommit ? "AND commit_id IS NOT NULL" : `AND code <> '${RETIREMENT}'`;
+    const [report] = this.#select("verdicts", condition);
+
+    return report !== undefined;
+  }
+
+  isRetired(row: VerdictRow): boolean {
+    return this.#retirement !== undefined && !cameLater(this.#toReport(row), this.#retirement);
+  }
+
+  #tracked(order: string): Iterable<Report> {
+    return this.#select("verdicts", `AND tracked AND code <> '${RETIREMENT}' ${order}`);
+  }
+
+  #about(code: string, condition = ""): Iterable<Report> {
+    return this.#select(
+      "verdicts INDEXED BY verdicts_by_code",
+      `AND code = :code ${condition} ORDER BY laned DESC, arrival DESC, seq DESC`,
+      { code },
+    );
+  }
+
+  *#onCommit(commit: string, condition?: string): Generator<Report> {
+    for (const report of this.#about(commitKey(commit), condition)) {
+      if (sameCommit(report.commit, commit)) yield report;
+    }
+  }
+
+  #descendants(ancestor: string): Report[] {
+    const codes = this.#sql.all<{ code: string }>(
+      "SELECT code FROM verdict_ancestors WHERE check_name = ? AND ancestor = ?",
+      this.check,
+      commitKey(ancestor),
+    );
+
+    return codes
+      .flatMap(({ code }) => [...this.#about(code, "AND tracked")])
+      .filter(({ ancestors = [] }) => ancestors.some((named) => sameCommit(named, ancestor)))
+      .sort((a, b) => b.ordinal - a.ordinal || b.seq - a.seq);
+  }
+
+  *#select(from: string, rest: string, params = {}): Generator<Report> {
+    const rows = this.#sql.iterate<VerdictRow>(
+      `SELECT * FROM ${from} WHERE ${OF_CHECK} AND arrival >= :since ${rest}`,
+      { ...this.#params, ...params, since: this.#retirement?.arrival ?? Number.MIN_SAFE_INTEGER },
+    );
+
+    for (const row of rows) {
+      if (!this.isRetired(row) && !this.#rules.edgeBar(row)) yield this.#toReport(row);
+    }
+  }
+
+  #toReport(row: VerdictRow): Report {
+    const { edge_id: id, actor, verdict, commit_id, code, ordinal, at, arrival, seq } = row;
+    const place = { commit: commit_id ?? undefined, code, ordinal, at, arrival, seq };
+
+    return { ...this.#rules.detailOf(seq), id, actor, verdict, ...place };
+  }
+}

@@ -1,0 +1,192 @@
+import type { Sql } from "../../schemas/index.js";
+import { fail } from "../../schemas/index.js";
+import { ChainCheck, type ChainLink, chainHash, GENESIS } from "../../schemas/journal/chain.js";
+import { randomId, sha256 } from "../../schemas/journal/digest.js";
+import type { Draft, Entry } from "../../schemas/journal/entry.js";
+
+const PAGE_ROWS = 500;
+
+/** Each column that is read costs a microsecond, so an entry is read without its proof. */
+const ENTRIES = "SELECT seq, id, at, actor, action, target_id, data, content FROM journal";
+
+type Row = Omit<ChainLink, "salt" | "digest" | "hash"> & { seq: number };
+
+interface Head {
+  seq: number;
+  id: string;
+  hash: string;
+}
+
+export interface JournalQuery {
+  actor?: string;
+  since?: number;
+  until?: number;
+}
+
+export interface Verification {
+  ok: boolean;
+  entries: number;
+  /** The last hash. Keep it elsewhere to notice a journal that was cut short or rewritten. */
+  head: string;
+  problem?: string;
+}
+
+export function toEntry(row: Row): Entry {
+  const { seq, id, at, actor, action, target_id: targetId } = row;
+  const content = JSON.parse(row.content ?? "null");
+
+  // Each row was written from an Entry, here or in the store that it was imported from.
+  return { seq, id, at, actor, action, targetId, data: JSON.parse(row.data), content } as Entry;
+}
+
+/** The append-only, hash-chained log that everything else is computed from. */
+export class JournalReader {
+  protected readonly sql: Sql;
+  readonly #shows: (entry: Entry) => boolean;
+
+  /** Entries that `shows` turns down are passed over by every read but `at` and those of the chain itself. */
+  constructor(sql: Sql, shows: (entry: Entry) => boolean = () => true) {
+    this.sql = sql;
+    this.#shows = shows;
+  }
+
+  head(): Head {
+    const last = this.sql.get<Head>("SELECT seq, id, hash FROM journal ORDER BY seq DESC LIMIT 1");
+
+    return last ?? { seq: 0, id: "", hash: GENESIS };
+  }
+
+  /** The latest time of any entry. After an import, that need not be the head's. */
+  lastTime(): number {
+    return this.sql.get<{ at: number | null }>("SELECT max(at) AS at FROM journal")?.at ?? 0;
+  }
+
+  get(id: string): Entry | undefined {
+    const [entry] = this.#entries(this.sql.all<Row>(`${ENTRIES} WHERE id = ?`, id));
+
+    return entry;
+  }
+
+  /** The entry that a derived row points to. */
+  at<Action extends Entry["action"]>(seq: number, action: Action): Entry & { action: Action } {
+    const row = this.sql.get<Row>(`${ENTRIES} WHERE seq = ?`, seq);
+    const entry = row && toEntry(row);
+    const matches = (found?: Entry): found is Entry & { action: Action } =>
+      found?.action === action;
+
+    return matches(entry) ? entry : fail("store_invalid", `Journal entry ${seq} is missing.`);
+  }
+
+  /** The entry itself or, for a rollback, the change at the bottom of its stack. */
+  subjectOf(entry: Entry): Entry | undefined {
+    let subject: Entry | undefined = entry;
+    while (subject?.action === "rollback") subject = this.get(subject.targetId);
+
+    return subject;
+  }
+
+  /** Oldest first, a page at a time, so the caller may write between entries. */
+  *after(seq: number): Generator<Entry> {
+    for (const page of this.pagesAfter(seq)) yield* page;
+  }
+
+  *pagesAfter(seq: number): Generator<Entry[]> {
+    for (let cursor = seq; ; ) {
+      const rows = this.sql.all<Row>(
+        `${ENTRIES} WHERE seq > ? ORDER BY seq LIMIT ${PAGE_ROWS}`,
+        cursor,
+      );
+
+      cursor = rows.at(-1)?.seq ?? cursor;
+      yield [...this.#entries(rows)];
+
+      if (rows.length < PAGE_ROWS) return;
+    }
+  }
+
+  /** From a time on. Nothing can be written until the iteration ends. */
+  *oldestFirst(since: number): Generator<Entry> {
+    const rows = this.sql.iterate<Row>(`${ENTRIES} WHERE at >= ? ORDER BY at, seq`, since);
+
+    yield* this.#entries(rows);
+  }
+
+  *newestFirst(query: JournalQuery = {}): Generator<Entry> {
+    const rows = this.sql.iterate<Row>(
+      `${ENTRIES}
+       WHERE at BETWEEN :since AND :until AND (:actor IS NULL OR actor = :actor)
+       ORDER BY at DESC, seq DESC`,
+      {
+        since: query.since ?? Number.MIN_SAFE_INTEGER,
+        until: query.until ?? Number.MAX_SAFE_INTEGER,
+        actor: query.actor ?? null,
+      },
+    );
+
+    yield* this.#entries(rows);
+  }
+
+  /** The whole chain, whatever the reader's limit. Nothing can be written until the iteration ends. */
+  links(): Iterable<ChainLink> {
+    return this.sql.iterate("SELECT * FROM journal ORDER BY seq");
+  }
+
+  verify(): Verification {
+    const check = new ChainCheck();
+    let problem: string | undefined;
+
+    for (const link of this.links()) {
+      problem = check.add(link);
+      if (problem) break;
+    }
+
+    problem ??= check.end();
+
+    return { ok: !problem, entries: check.entries, head: check.head, problem };
+  }
+
+  *#entries(rows: Iterable<Row>): Generator<Entry> {
+    for (const row of rows) {
+      const entry = toEntry(row);
+      if (this.#shows(entry)) yield entry;
+    }
+  }
+}
+
+export class Journal extends JournalReader {
+  append(draft: Draft, stamp: { id: string; at: number; actor: string }): Entry {
+    const content = JSON.stringify(draft.content);
+    // The salt keeps a digest from giving away short text after a purge.
+    const salt = randomId();
+
+    const link = {
+      action: draft.action,
+      target_id: draft.targetId,
+      data: JSON.stringify(draft.data),
+      content,
+      salt,
+      digest: sha256(salt + content),
+      ...stamp,
+    };
+
+    return this.link(link, { seq: 0, ...stamp, ...draft });
+  }
+
+  /** Adds an entry, whose text form is `link`, to the end of this chain. */
+  link(link: Omit<ChainLink, "hash">, entry: Entry): Entry {
+    const head = this.head();
+    const seq = head.seq + 1;
+
+    this.sql.run(
+      "INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[seq, link.id, link.at, link.actor, link.action, link.target_id, link.data],
+      ...[link.content ?? null, link.salt ?? null, link.digest, chainHash(head.hash, link)],
+    );
+
+    for (const id of entry.action === "purge" ? entry.data.erased : []) {
+      this.sql.run("UPDATE journal SET content = NULL, salt = NULL WHERE id = ?", id);
+    }
+
+    return { ...entry, seq };
+  }
+}

@@ -1,0 +1,18 @@
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../sdk/index.js";
+import { installerPlugin } from "./installer/index.js";
+import type { TryOut } from "./installer/manage.js";
+import { secretsPlugin } from "./secrets/index.js";
+import { tokensPlugin } from "./tokens/index.js";
+
+export { loadTrusted } from "./installer/trusted.js";
+export { newSecret, type Token } from "./tokens/tokens.js";
+
+export function adminPlugin(tryOut: TryOut) {
+  return definePlugin({
+    name: "admin",
+    version: VERSION,
+    apiVersion: PLUGIN_API_VERSION,
+    description: "Plugins, tokens and secrets",
+    parts: [secretsPlugin, tokensPlugin, installerPlugin(tryOut)],
+  });
+}

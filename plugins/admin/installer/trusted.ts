@@ -1,0 +1,69 @@
+import { createRequire } from "node:module";
+import {
+  digestOf,
+  isObject,
+  messageOf,
+  type Plugin,
+  type PluginSettings,
+} from "../../sdk/index.js";
+import { type Installation, installedNames, readInstallation } from "./registry.js";
+
+export interface TrustedPlugins {
+  plugins: Plugin[];
+  settings: Record<string, PluginSettings>;
+  /** One line for each plugin that did not load. */
+  problems: string[];
+}
+
+/** The digest of the installation that each plugin was loaded from. */
+const loadedFrom = new WeakMap<object, string>();
+
+/** A process keeps a trusted plugin's code and settings as they were when it opened the store. */
+export function isOutdated(plugin: object, installation: Installation): boolean {
+  const loaded = loadedFrom.get(plugin);
+
+  return loaded !== undefined && loaded !== digestOf(installation);
+}
+
+function isPlugin(value: unknown, name: string): value is Plugin {
+  // The host checks the rest.
+  return isObject(value) && value.name === name;
+}
+
+/** Runs the plugin's module in this process. Node keeps it, so a second call is free. */
+export function importPlugin({
+  manifest,
+  entry,
+}: Pick<Installation, "manifest" | "entry">): Plugin {
+  const exported: unknown = createRequire(import.meta.url)(entry);
+  const plugin = isObject(exported) && "default" in exported ? exported.default : exported;
+  if (!isPlugin(plugin, manifest.name))
+    throw new Error(`its default export is not a plugin named ${manifest.name}`);
+
+  const { requires, configSchema } = manifest;
+
+  return { requires, configSchema, ...plugin };
+}
+
+/** The store's enabled trusted plugins. One that is broken is left out, and its policy applies. */
+export function loadTrusted(store: string, except?: string): TrustedPlugins {
+  const loaded: TrustedPlugins = { plugins: [], settings: {}, problems: [] };
+
+  for (const name of installedNames(store)) {
+    const installation = readInstallation(store, name);
+    if ("problem" in installation || name === except || !installation.enabled || installation.code)
+      continue;
+
+    try {
+      const plugin = importPlugin(installation);
+
+      loadedFrom.set(plugin, digestOf(installation));
+      loaded.plugins.push(plugin);
+      loaded.settings[name] = installation.settings;
+    } catch (error) {
+      loaded.problems.push(`The plugin ${name} did not load: ${messageOf(error).split("\n")[0]}`);
+    }
+  }
+
+  return loaded;
+}

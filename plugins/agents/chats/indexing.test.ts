@@ -1,0 +1,266 @@
+import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { agentHome } from "../../../testing/agent-home.js";
+import { fakeCredentials } from "../../../testing/credentials.js";
+import { bytesOnDisk, openTestStore } from "../../../testing/store.js";
+import {
+  claudeChat,
+  claudePath,
+  claudeRow,
+  codexRows,
+  jsonLines,
+} from "../../../testing/transcripts.js";
+import { chatActivity } from "./index.js";
+
+const INDEX = ".recall/chats.sqlite3";
+
+async function setUp(files) {
+  const home = agentHome(files);
+  const s = await openTestStore();
+
+  return {
+    ...s,
+    home,
+    index: (input) => s.call("chats.index", input),
+    texts: async (id) => (await s.call("chats.read", { id })).messages.map(({ text }) => text),
+    found: async (query) => (await s.call("chats.search", { query })).results.map(({ id }) => id),
+  };
+}
+
+describe("transcripts", () => {
+  test("Claude Code: what was said is kept, and nothing else", async () => {
+    const s = await setUp({
+      [claudePath("c1")]: jsonLines([
+        { type: "summary", summary: "A summary" },
+        claudeRow("user", "<system-reminder>hidden</system-reminder>Why is <recall> slow?"),
+        claudeRow("user", "hidden", { isMeta: true }),
+        claudeRow("user", "hidden", { isSidechain: true }),
+        claudeRow("user", "<recall>\n- hidden\n</recall>"),
+        claudeRow("user", "objective:\n- hidden\ncompiler_state:\n- 0 shown"),
+        claudeRow("user", "<local-command-stdout>hidden</local-command-stdout>"),
+        claudeRow("assistant", [
+          { type: "thinking", thinking: "hidden" },
+          { type: "text", text: "The pool is small." },
+          { type: "tool_use", name: "Bash", input: { command: "hidden" } },
+        ]),
+        claudeRow("user", [{ type: "tool_result", content: [{ type: "text", text: "hidden" }] }]),
+        { type: "custom-title", customTitle: "Kestrel tuning" },
+        { type: "summary", summary: "A later summary" },
+      ]),
+      ".claude/projects/-gone-api/c1/subagents/agent-1.jsonl": jsonLines([
+        claudeRow("user", "hidden"),
+      ]),
+    });
+
+    expect(await s.index()).toMatchObject({ chats: 1, messages: 2, skipped: 0, complete: true });
+    expect(await s.call("chats.read", { id: "c1" })).toMatchObject({
+      title: "Kestrel tuning",
+      agent: "claude",
+      project: "/gone/api",
+      branch: "main",
+      messages: [
+        { role: "user", text: "Why is <recall> slow?", ref: "chat:c1#1" },
+        { role: "assistant", text: "The pool is small.", at: "2026-03-02T10:00:00.000Z" },
+      ],
+    });
+    expect(await s.found("kestrel")).toEqual(["c1"]);
+    expect(bytesOnDisk(s.home.path(INDEX))).not.toContain("hidden");
+  });
+
+  test("Codex: instructions and events are left out, and an archived chat stays one chat", async () => {
+    const [meta, ...said] = codexRows("x1", ["Rename the flag", "Done."]);
+    const injected = [
+      "# AGENTS.md instructions for /w",
+      "<environment_context>x</environment_context>",
+    ];
+    const file = ".codex/sessions/2026/03/02/rollout-1.jsonl";
+    const s = await setUp({
+      [file]: jsonLines([
+        meta,
+        ...injected.map((text) => codexRows("", [text])[1]),
+        { type: "response_item", payload: { type: "message", role: "developer", content: "x" } },
+        { type: "event_msg", payload: { type: "user_message", message: "Rename the flag" } },
+        { type: "response_item", payload: { type: "function_call_output", output: "x" } },
+        ...said,
+      ]),
+    });
+    await s.index();
+
+    mkdirSync(s.home.path(".codex/archived_sessions"));
+    renameSync(s.home.path(file), s.home.path(".codex/archived_sessions/rollout-1.jsonl"));
+
+    expect(await s.index()).toMatchObject({ chats: 1, messages: 2 });
+    expect(await s.index({ prune: true })).toMatchObject({ chats: 1, removed: 0 });
+    expect(await s.texts("x1")).toEqual(["Rename the flag", "Done."]);
+    expect((await s.call("chats.list")).chats).toMatchObject([
+      { branch: "next", cwd: "/gone/web" },
+    ]);
+  });
+
+  test("Cursor: the query is unwrapped, and the project is found from the folder's name", async () => {
+    const s = await setUp({
+      "my-app/.git/config": '[remote "origin"]\nurl = git@host.test:a/b.git\n',
+    });
+    const slug = s.home.path("my-app").replace(/\W/g, "-").slice(1);
+    const row = (role, text) => ({ role, message: { content: [{ type: "text", text }] } });
+
+    // It ends without a line break.
+    s.home.write(
+      `.cursor/projects/${slug}/agent-transcripts/u1/u1.jsonl`,
+      jsonLines([
+        row("user", "<os>x</os><user_query>\nFix it\n</user_query>"),
+        row("assistant", "Fixed"),
+      ]).trim(),
+    );
+    await s.index();
+
+    expect(await s.texts("u1")).toEqual(["Fix it", "Fixed"]);
+    expect((await s.call("chats.list", { project: s.home.path("my-app") })).chats).toMatchObject([
+      { agent: "cursor", project: "host.test/a/b", title: "Fix it" },
+    ]);
+  });
+
+  test("odd rows, a byte order mark, CRLF and an overlong line lose nothing else", async () => {
+    const odd = [null, 7, [], { type: "user" }, { type: "user", message: { content: [null, 3] } }];
+    const lines = [
+      `\ufeff${JSON.stringify(claudeRow("user", "première"))}`,
+      ...odd.map((row) => JSON.stringify(row)),
+      "",
+      "{not json",
+      JSON.stringify(claudeRow("user", "x".repeat(17 * 1024 * 1024))),
+      JSON.stringify(claudeRow("assistant", "last", { timestamp: "soon", cwd: 5 })),
+    ];
+    const s = await setUp({ [claudePath("c1")]: `${lines.join("\r\n")}\r\n` });
+
+    expect(await s.index()).toMatchObject({ skipped: 2, complete: true });
+    expect(await s.texts("c1")).toEqual(["première", "last"]);
+  });
+
+  test("a file that cannot be read is reported, and the others are indexed", async () => {
+    const s = await setUp(claudeChat("c1", ["hello"]));
+    symlinkSync(s.home.path(claudePath("loop")), s.home.path(claudePath("loop")));
+
+    expect(await s.index()).toMatchObject({
+      chats: 1,
+      complete: false,
+      problems: [expect.stringContaining("loop.jsonl")],
+    });
+  });
+
+  test("no credential reaches the index, which only its owner can read", async () => {
+    const fakes = Object.values(fakeCredentials());
+    const straddling = `${"word ".repeat(12_796)}${fakes[0].text}`;
+    const s = await setUp({
+      [claudePath("c1")]: jsonLines([
+        { type: "custom-title", customTitle: `${"t".repeat(70)} ${fakes[0].text}` },
+        ...fakes.map(({ text }) =>
+          claudeRow("user", `use ${text} here`, { gitBranch: fakes[2].text }),
+        ),
+        claudeRow("user", straddling),
+      ]),
+    });
+
+    expect(await s.index()).toMatchObject({ redacted: fakes.length + 1 });
+
+    const bytes = bytesOnDisk(s.home.path(INDEX)).toLowerCase();
+    for (const { secret } of fakes) expect(bytes).not.toContain(secret.slice(0, 10).toLowerCase());
+    expect(statSync(s.home.path(INDEX)).mode & 0o077).toBe(0);
+  });
+});
+
+describe("a later run", () => {
+  test("reads only what is new, and a half-written line once it is whole", async () => {
+    const s = await setUp({ ...claudeChat("c1", ["one"]), ...claudeChat("c2", ["other"]) });
+    const line = Buffer.from(jsonLines([claudeRow("assistant", "twø")]));
+    const cut = line.indexOf("ø") + 1;
+
+    expect(await s.index()).toMatchObject({ read: 2, added: 2 });
+    expect(await s.index()).toMatchObject({ read: 0, added: 0 });
+
+    appendFileSync(s.home.path(claudePath("c1")), line.subarray(0, cut));
+    expect(await s.index()).toMatchObject({ read: 1, added: 0, skipped: 0 });
+
+    appendFileSync(s.home.path(claudePath("c1")), line.subarray(cut));
+    expect(await s.index()).toMatchObject({ read: 1, added: 1, skipped: 0 });
+    expect(await s.texts("c1")).toEqual(["one", "twø"]);
+  });
+
+  test.each([["ox"], ["heron"], ["albatross, which is longer"]])(
+    "replaces a chat that was rewritten to say %s",
+    async (text) => {
+      const s = await setUp(claudeChat("c1", ["otter"]));
+      await s.index();
+      s.home.write(claudePath("c1"), claudeChat("c1", [text])[claudePath("c1")]);
+      await s.index();
+
+      expect(await s.texts("c1")).toEqual([text]);
+      expect([await s.found("otter"), await s.found(text)]).toEqual([[], ["c1"]]);
+    },
+  );
+
+  test("goes on where one was stopped, and two at once add nothing twice", async () => {
+    const texts = Array.from({ length: 300 }, (_, n) =>
+      `note ${n} ${"filler ".repeat(400)}`.trim(),
+    );
+    const s = await setUp(claudeChat("c1", texts));
+
+    const stopped = await s.recall.call("chats.index", {}, { signal: AbortSignal.abort() });
+    expect(stopped.complete).toBe(false);
+    expect(stopped.messages).toBeLessThan(texts.length);
+
+    await Promise.all([s.index(), s.index()]);
+    expect(await s.index()).toMatchObject({ messages: texts.length, read: 0 });
+    expect(await s.texts("chat:c1#300")).toEqual(texts.slice(-1));
+  });
+
+  test("keeps a chat whose transcript is gone, until --prune erases it", async () => {
+    const s = await setUp({ ...claudeChat("c1", ["zebrafish"]), ...claudeChat("c2", ["kept"]) });
+    await s.index();
+    rmSync(s.home.path(claudePath("c1")));
+
+    expect(await s.index()).toMatchObject({ chats: 2 });
+    expect(await s.index({ prune: true })).toMatchObject({ chats: 1, removed: 1 });
+    expect(bytesOnDisk(s.home.path(INDEX))).not.toContain("zebrafish");
+  });
+
+  test("is made by the worker, but only once the user has made the first", async () => {
+    const s = await setUp(claudeChat("c1", ["one"]));
+    await s.call("worker", { once: true });
+    expect(s.home.has(INDEX)).toBe(false);
+
+    await s.index();
+    appendFileSync(s.home.path(claudePath("c1")), jsonLines([claudeRow("user", "two")]));
+    await s.call("worker", { once: true });
+
+    expect(await s.texts("c1")).toEqual(["one", "two"]);
+  });
+});
+
+test("a missing index is a notice, and a damaged one an error", async () => {
+  const s = await setUp();
+
+  expect(await s.found("anything")).toEqual([]);
+  expect(s.notices).toEqual([expect.stringContaining("recall chats index")]);
+  expect(s.home.has(INDEX)).toBe(false);
+
+  s.home.write(INDEX, "not a database, ".repeat(100));
+  await expect(s.found("anything")).rejects.toMatchObject({ code: "store_invalid" });
+});
+
+test("activity counts chats by project, folder, agent and day", async () => {
+  const s = await setUp({
+    ...claudeChat("c1", ["a", "b"]),
+    [claudePath("c2")]: jsonLines([
+      claudeRow("user", "c"),
+      claudeRow("user", "d", { timestamp: "2026-03-03T10:00:00Z" }),
+    ]),
+  });
+  await s.index();
+
+  const place = { project: "/gone/api", cwd: "/gone/api", agent: "claude" };
+
+  expect(await chatActivity(await s.context())).toEqual([
+    { ...place, day: "2026-03-02", chats: 2, started: 2, messages: 3 },
+    { ...place, day: "2026-03-03", chats: 1, started: 0, messages: 1 },
+  ]);
+});

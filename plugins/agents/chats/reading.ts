@@ -1,0 +1,93 @@
+import type { Sql } from "../../sdk/index.js";
+import { fail, plural, toIso } from "../../sdk/index.js";
+import { chatRef, parseChatRef, resolveChat } from "./refs.js";
+import { type Filter, scopeOf } from "./scope.js";
+import type { Chat, ChatActivity, ChatMessage, ChatTranscript } from "./shapes.js";
+import { type ChatRow, idsOf, POSITIONS } from "./tables.js";
+
+/** A page ends before it would pass this, so that it fits a tool's result. */
+const PAGE_BYTES = 40_000;
+
+function toChat(row: ChatRow): Chat {
+  const { id, agent, project, cwd, branch } = row;
+
+  return {
+    id,
+    ref: chatRef(id),
+    title: row.title ?? row.opening ?? "",
+    agent,
+    project,
+    cwd,
+    branch,
+    startedAt: toIso(row.started_at),
+    updatedAt: toIso(row.updated_at),
+    messageCount: row.messages,
+  };
+}
+
+export function chatAt(sql: Sql, seq: number): Chat {
+  const row = sql.get<ChatRow>("SELECT * FROM chats WHERE seq = ?", seq);
+
+  return toChat(row ?? fail("internal", "The index lacks a chat that it lists."));
+}
+
+export function messageAt(sql: Sql, chatId: string, id: number): ChatMessage {
+  const { role, at, text } =
+    sql.get<{ role: string; at: number; text: string }>(
+      "SELECT role, at, text FROM messages JOIN texts USING (id) WHERE id = ?",
+      id,
+    ) ?? fail("internal", "The index lacks a message that it lists.");
+  const position = id % POSITIONS;
+
+  return { position, ref: chatRef(chatId, position), role, at: toIso(at), text };
+}
+
+export function readChat(
+  sql: Sql,
+  request: { id: string; agent?: string; from?: number; limit: number },
+): ChatTranscript {
+  const { id, position } = parseChatRef(request.id);
+  const row = resolveChat(sql, id, request.agent);
+  const from = request.from ?? Math.max(1, position ?? 1);
+
+  if (from > row.messages) {
+    fail("not_found", `The chat has only ${plural(row.messages, "message")}.`, {
+      field: request.from === undefined ? "id" : "from",
+      remedy: "Read from an earlier position.",
+    });
+  }
+
+  const messages: ChatMessage[] = [];
+  let [next, bytes] = [from, 0];
+
+  for (; next <= row.messages && messages.length < request.limit; next += 1) {
+    const message = messageAt(sql, row.id, idsOf(row.seq)[0] + next);
+
+    bytes += Buffer.byteLength(message.text) + message.ref.length + message.at.length;
+    if (bytes > PAGE_BYTES && messages.length > 0) break;
+
+    messages.push(message);
+  }
+
+  return { ...toChat(row), messages, next: next <= row.messages ? next : null };
+}
+
+/** The last active first. */
+export function listChats(sql: Sql, filter: Filter, limit: number): Chat[] {
+  return [...scopeOf(sql, filter)]
+    .sort(([seqA, a], [seqB, b]) => b.end - a.end || seqA - seqB)
+    .slice(0, limit)
+    .map(([seq]) => chatAt(sql, seq));
+}
+
+export function activityOf(sql: Sql): ChatActivity[] {
+  return sql.all(
+    `SELECT project, cwd, agent, day, count(*) AS chats,
+            count(*) FILTER (WHERE days.start = started_at) AS started, sum(days.count) AS messages
+     FROM (SELECT id / ${POSITIONS} AS chat, date(at / 1000, 'unixepoch', 'localtime') AS day,
+                  min(at) AS start, count(*) AS count
+           FROM messages GROUP BY chat, day) AS days
+     JOIN chats ON seq = chat
+     GROUP BY project, cwd, agent, day ORDER BY day, project, cwd, agent`,
+  );
+}

@@ -1,0 +1,101 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import type { Context, Sql } from "../../sdk/index.js";
+import { didYouMean, MIN_PREFIX, parseTimes } from "../../sdk/index.js";
+import { parseChatRef } from "./refs.js";
+import type { FilterInput } from "./shapes.js";
+import { type ChatRow, POSITIONS } from "./tables.js";
+
+export interface Filter {
+  agent?: string;
+  /** Projects or folders. */
+  projects?: string[];
+  since?: number;
+  until?: number;
+  exclude?: string[];
+}
+
+/** A chat that passes the filter, with the ids and times of its first and last message that do. */
+export interface InScope {
+  first: number;
+  last: number;
+  start: number;
+  end: number;
+}
+
+export type Scope = Map<number, InScope>;
+
+/** A project's names. A folder stands for its project, and `api` for `github.com/acme/api`. */
+function projectsNamed(sql: Sql, name: string, context: Context): string[] {
+  const isFolder = (isAbsolute(name) || /^\.\.?(?:[\\/]|$)/.test(name)) && existsSync(name);
+  const located = isFolder ? [context.locate(resolve(name)).project] : [];
+  const places = sql.all<{ project: string; cwd: string }>(
+    "SELECT DISTINCT project, cwd FROM chats WHERE project IS NOT NULL",
+  );
+  const names = [name, ...located].flatMap((each) => context.projectNames(each, places));
+
+  if (places.some(({ project, cwd }) => names.includes(project) || names.includes(cwd))) {
+    return names;
+  }
+
+  const known = places.map(({ project }) => project);
+  const ending = known.filter((project) => project.replaceAll("\\", "/").endsWith(`/${name}`));
+
+  if (ending.length === 0 && known.length > 0) {
+    context.notice(`No indexed chat belongs to that project.${didYouMean(name, known)}`);
+  }
+
+  return ending.flatMap((project) => context.projectNames(project, places));
+}
+
+export async function filterOf(sql: Sql, input: FilterInput, context: Context): Promise<Filter> {
+  const { since, until } = await parseTimes(input, context.now());
+  const { caller } = context;
+  const project = input.project ?? (caller.scoped ? caller.project : undefined);
+
+  return {
+    agent: input.agent,
+    projects: project === undefined ? undefined : projectsNamed(sql, project, context),
+    since,
+    until,
+    exclude: input.exclude?.map((ref) => parseChatRef(ref).id),
+  };
+}
+
+export function scopeOf(sql: Sql, filter: Filter): Scope {
+  const { since, until, exclude = [] } = filter;
+
+  const chats = sql
+    .all<Pick<ChatRow, "seq" | "id" | "messages" | "started_at" | "updated_at">>(
+      `SELECT seq, id, messages, started_at, updated_at FROM chats
+       WHERE messages > 0 AND (:agent IS NULL OR agent = :agent)
+         AND (:projects IS NULL OR project IN (SELECT value FROM json_each(:projects))
+                                OR cwd IN (SELECT value FROM json_each(:projects)))`,
+      {
+        agent: filter.agent ?? null,
+        projects: filter.projects ? JSON.stringify(filter.projects) : null,
+      },
+    )
+    .filter(
+      ({ id }) =>
+        !exclude.some((ref) => id === ref || (ref.length >= MIN_PREFIX && id.startsWith(ref))),
+    );
+
+  const scope: Scope = new Map(
+    chats.map(({ seq, messages, started_at: start, updated_at: end }) => [
+      seq,
+      { first: seq * POSITIONS + 1, last: seq * POSITIONS + messages, start, end },
+    ]),
+  );
+  if (since === undefined && until === undefined) return scope;
+
+  const parts = sql.all<InScope & { chat: number }>(
+    `SELECT id / ${POSITIONS} AS chat, min(id) AS first, max(id) AS last,
+            min(at) AS start, max(at) AS end
+     FROM messages WHERE at BETWEEN ? AND ? GROUP BY chat`,
+    since ?? Number.MIN_SAFE_INTEGER,
+    until ?? Number.MAX_SAFE_INTEGER,
+  );
+
+  return new Map(parts.filter(({ chat }) => scope.has(chat)).map((part) => [part.chat, part]));
+}

@@ -1,0 +1,39 @@
+import type { OwnDatabase } from "../../sdk/index.js";
+import { type Embedder, parseQuery, round } from "../../sdk/index.js";
+import { excerpt } from "./excerpt.js";
+import { rankChats } from "./ranking/rank.js";
+import { chatAt, messageAt } from "./reading.js";
+import { type Filter, scopeOf } from "./scope.js";
+import type { FoundChat } from "./shapes.js";
+import { messageSource } from "./vectors.js";
+
+export interface ChatSearch {
+  query: string;
+  limit: number;
+  /** What "yesterday" in the query counts back from. */
+  now: number;
+  filter?: Filter;
+  embedder?: Pick<Embedder, "queryVector">;
+}
+
+export async function searchChats(index: OwnDatabase, request: ChatSearch): Promise<FoundChat[]> {
+  const { sql } = index;
+  const query = await parseQuery(request.query, request.now);
+  const vector = await request.embedder?.queryVector(request.query, messageSource(index));
+
+  return index.read(() =>
+    rankChats(sql, { ...query, vector }, scopeOf(sql, request.filter ?? {}), request.limit).map(
+      ({ seq, score, hits }) => {
+        const chat = chatAt(sql, seq);
+
+        return {
+          ...chat,
+          score: round(score, 6),
+          hits: hits
+            .map((id) => messageAt(sql, chat.id, id))
+            .map((message) => ({ ...message, text: excerpt(message.text, query.terms) })),
+        };
+      },
+    ),
+  );
+}

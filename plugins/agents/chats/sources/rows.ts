@@ -1,0 +1,92 @@
+import { isObject } from "../../../sdk/index.js";
+import type { AgentName } from "../../agents.js";
+import { spokenText } from "./spoken-text.js";
+
+// These formats are internal to the agents and change without notice, so nothing here can fail.
+
+/** What one row of a transcript tells. An unknown row tells nothing. */
+export interface Told {
+  id?: string;
+  cwd?: string;
+  branch?: string;
+  /** The user's own title, which a summary never replaces. */
+  title?: string;
+  summary?: string;
+  at?: number;
+  message?: { role: string; text: string };
+}
+
+type Row = Record<string, unknown>;
+
+const LAST_TIME = Date.UTC(9999, 0);
+
+function textOf(value: unknown): string | undefined {
+  return typeof value === "string" && value.trim() !== "" ? value : undefined;
+}
+
+function objectOf(value: unknown): Row {
+  return isObject(value) ? value : {};
+}
+
+function timeOf(value: unknown): number | undefined {
+  const time = typeof value === "number" ? Math.round(value) : Date.parse(textOf(value) ?? "");
+
+  return time > 0 && time < LAST_TIME ? time : undefined;
+}
+
+function messageOf(role: unknown, content: unknown): Told["message"] {
+  if (role !== "user" && role !== "assistant") return undefined;
+
+  const text = spokenText(content, role);
+
+  return text === "" ? undefined : { role, text };
+}
+
+function claude(row: Row): Told {
+  if (row.type === "custom-title") return { title: textOf(row.customTitle) ?? textOf(row.title) };
+  if (row.type === "summary") return { summary: textOf(row.summary) };
+
+  // A compact summary only repeats the rows above it.
+  if (row.isSidechain || row.isMeta || row.isCompactSummary) return {};
+
+  return {
+    cwd: textOf(row.cwd),
+    branch: textOf(row.gitBranch),
+    at: timeOf(row.timestamp),
+    message: messageOf(row.type, objectOf(row.message).content),
+  };
+}
+
+function codex(row: Row): Told {
+  const payload = objectOf(row.payload);
+  const at = timeOf(row.timestamp) ?? timeOf(payload.timestamp);
+
+  if (row.type === "session_meta") {
+    const branch = textOf(objectOf(payload.git).branch);
+
+    return { id: textOf(payload.id), cwd: textOf(payload.cwd), branch, at };
+  }
+
+  return row.type === "response_item" && payload.type === "message"
+    ? { at, message: messageOf(payload.role, payload.content) }
+    : {};
+}
+
+function cursor(row: Row): Told {
+  return { at: timeOf(row.timestamp), message: messageOf(row.role, objectOf(row.message).content) };
+}
+
+const READERS: Record<AgentName, (row: Row) => Told> = { claude, codex, cursor };
+
+/** Undefined for a line that is not JSON. */
+export function readRow(agent: AgentName, line: string): Told | undefined {
+  let row: unknown;
+
+  try {
+    row = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+
+  return READERS[agent](objectOf(row));
+}

@@ -1,0 +1,139 @@
+import { existsSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { isDeepStrictEqual } from "node:util";
+import type { Context } from "../../sdk/index.js";
+import { fail, RecallError } from "../../sdk/index.js";
+import { activityInChats, dayNumber, localDay, type Project, projectsOf } from "./activity.js";
+import { parseEntries, projectsFile, yaml } from "./file.js";
+import { folderKey, type Grouping, isFolder } from "./grouping.js";
+import { loadGrouping } from "./names.js";
+import type { Suggestion } from "./shapes.js";
+
+const PAUSED_AFTER_DAYS = 30;
+
+function segmentsOf(name: string): string[] {
+  return name.split(/[\\/]/).filter(Boolean);
+}
+
+function isGone({ id, entry }: Project): boolean {
+  return !entry && isFolder(id) && !existsSync(id);
+}
+
+/** The names and folders that a project has been seen under. */
+function tracesOf({ id, activity }: Project): string[] {
+  return [id, ...activity.flatMap(({ project, cwd }) => [project, cwd ?? project])];
+}
+
+/** Listed, such a folder would claim all the projects below it. */
+function isCatchAll({ id, entry }: Project, all: Project[]): boolean {
+  if (entry || !isFolder(id) || existsSync(`${id}/.git`)) return false;
+
+  const others = all.filter((other) => other.id !== id && !isGone(other));
+  const holds = (path: string): boolean => folderKey(path).startsWith(folderKey(id));
+
+  return [homedir(), tmpdir(), ...others.flatMap(tracesOf)].some(holds);
+}
+
+/** Where a folder that is gone belongs: in the project above it, or else in the only one of its name. */
+function heirOf(gone: Project, members: Map<Project, Project[]>): Project | undefined {
+  const key = folderKey(gone.id);
+  const name = segmentsOf(gone.id).at(-1);
+  const having = (fits: (trace: string) => boolean) =>
+    [...members].flatMap(([head, parts]) => (parts.flatMap(tracesOf).some(fits) ? head : []));
+
+  const [above] = having((trace) => key.startsWith(folderKey(trace)));
+  const [namesake, another] = having((trace) => segmentsOf(trace).at(-1) === name);
+
+  return above ?? (another ? undefined : namesake);
+}
+
+/** The last part of its name, with more of that where it is taken. */
+function idFor(name: string, isTaken: (id: string) => boolean): string {
+  const parts = segmentsOf(name.toLowerCase()).map((part) =>
+    part.replace(/[^\p{L}\p{N}.]+/gu, "-"),
+  );
+  const ids = parts.map((_, count) => parts.slice(-count - 1).join("-"));
+
+  for (let tried = 0; ; tried += 1) {
+    const id = ids[tried] ?? `${ids[0]}-${tried}`;
+    if (!isTaken(id)) return id;
+  }
+}
+
+function draft(
+  grouping: Grouping,
+  all: Project[],
+  today: number,
+): Omit<Suggestion, "file" | "written"> {
+  const members = new Map<Project, Project[]>();
+  const hints: Suggestion["hints"] = [];
+
+  // Those that stand come first, and a folder before those in it.
+  const ordered = all
+    .filter((project) => !isCatchAll(project, all))
+    .sort((a, b) => Number(isGone(a)) - Number(isGone(b)) || a.id.length - b.id.length);
+
+  for (const project of ordered) {
+    const heir = isGone(project) ? heirOf(project, members) : undefined;
+
+    if (heir) members.get(heir)?.push(project);
+    else members.set(project, [project]);
+
+    if (heir?.entry) hints.push({ id: heir.id, path: project.id });
+  }
+
+  const added: Suggestion["added"] = [];
+  const isTaken = (id: string): boolean =>
+    grouping.entryAt({ project: id }) !== undefined || added.some((other) => other.id === id);
+
+  for (const [{ id: name, entry }, parts] of members) {
+    if (entry) continue;
+
+    const isRecent = parts.some(({ activity }) =>
+      activity.some(({ day }) => today - dayNumber(day) <= PAUSED_AFTER_DAYS),
+    );
+    const status = isRecent ? "active" : "paused";
+
+    added.push({ id: idFor(name, isTaken), status, paths: parts.map(({ id }) => id) });
+  }
+
+  return { added, hints };
+}
+
+/** The text with the entries after it. Not a byte of what was there changes. */
+function appended(text: string, added: Suggestion["added"]): string {
+  const blocks = added.map(({ id, ...entry }) =>
+    yaml().stringify({ [id]: entry }, { lineWidth: 0 }),
+  );
+  const gap = text === "" ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  const whole =
+    text + (gap + blocks.join("\n")).replaceAll("\n", text.includes("\r\n") ? "\r\n" : "\n");
+  const before = parseEntries(text);
+
+  try {
+    const kept = parseEntries(whole).filter(({ id }) => !added.some((entry) => entry.id === id));
+    if (isDeepStrictEqual(kept, before)) return whole;
+  } catch (error) {
+    if (!(error instanceof RecallError)) throw error;
+  }
+
+  return fail("invalid_input", `${projectsFile()} is laid out so that nothing can follow it.`, {
+    remedy: "Start each id on a line of its own, or add what --dry-run shows by hand.",
+  });
+}
+
+export async function suggest(dryRun: boolean, context: Context): Promise<Suggestion> {
+  const grouping = loadGrouping(context.locate);
+  const projects = projectsOf(grouping, await activityInChats(context));
+  const { added, hints } = draft(grouping, projects, localDay(context.now()));
+
+  const file = projectsFile();
+  const written = !dryRun && added.length > 0;
+
+  if (written) {
+    const { readText, writeText } = await import("../text-file.js");
+    writeText(file, appended(readText(file) ?? "", added));
+  }
+
+  return { file, written, added, hints };
+}

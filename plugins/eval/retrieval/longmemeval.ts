@@ -1,0 +1,74 @@
+import * as z from "zod";
+import type { ScratchChat } from "../../sdk/index.js";
+import { parseIsoTime } from "../../sdk/index.js";
+import type { History } from "./benchmark.js";
+import { rowsOf } from "./rows.js";
+
+/** As in "2023/05/30 (Tue) 23:40". */
+const timeSchema = z
+  .string()
+  .transform((text) => parseIsoTime(text.replace(/ \(\w+\)/, "").replaceAll("/", "-")))
+  .pipe(z.number("expected a time such as 2023/05/30 (Tue) 23:40"));
+
+const turnSchema = z.object({
+  role: z.string(),
+  content: z.string(),
+  has_answer: z.boolean().nullish(),
+});
+
+const questionSchema = z
+  .object({
+    question_id: z.string(),
+    question_type: z.string(),
+    question: z.string(),
+    question_date: timeSchema,
+    haystack_dates: z.array(timeSchema),
+    haystack_session_ids: z.array(z.string()),
+    haystack_sessions: z.array(z.array(turnSchema)),
+    answer_session_ids: z.array(z.string()),
+  })
+  .refine(
+    ({ haystack_sessions: { length }, haystack_dates: dates, haystack_session_ids: ids }) =>
+      dates.length === length && ids.length === length,
+    "needs one date and one id for each session",
+  );
+
+/** The official setting indexes only the user's turns, and looks only for the evidence in those. */
+export async function* longMemEvalHistories(
+  file: string,
+  official: boolean,
+): AsyncGenerator<History> {
+  for await (const row of rowsOf(file, questionSchema)) {
+    const chats = new Map<string, ScratchChat>();
+    const withEvidence = new Set<string>();
+
+    for (const [index, id] of row.haystack_session_ids.entries()) {
+      const at = row.haystack_dates[index] ?? 0;
+      const turns = (row.haystack_sessions[index] ?? []).filter(
+        ({ role }) => !official || role === "user",
+      );
+
+      // Some haystacks hold a session twice.
+      chats.set(id, {
+        id,
+        messages: turns.map(({ role, content }) => ({ role, text: content, at })),
+      });
+      if (turns.some((turn) => turn.has_answer)) withEvidence.add(id);
+    }
+
+    const gold = new Set(row.answer_session_ids.filter((id) => !official || withEvidence.has(id)));
+    const scored = gold.size > 0 && !row.question_id.includes("_abs");
+    const question = {
+      text: row.question,
+      askedAt: row.question_date,
+      gold,
+      groups: [row.question_type],
+    };
+
+    yield {
+      chats: [...chats.values()],
+      questions: scored ? [question] : [],
+      dropped: scored ? 0 : 1,
+    };
+  }
+}

@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { round } from "../../sdk/index.js";
+
+const CUTOFFS = [1, 3, 5, 10];
+
+/** No metric looks further down a list than this. */
+export const DEPTH = 10;
+
+export function metricsSchema() {
+  return z.record(z.string(), z.number());
+}
+
+export type Metrics = Record<string, number>;
+
+/** As LongMemEval computes it: the first two places both count in full. */
+function discounted(relevant: boolean[]): number {
+  return relevant.reduce((sum, is, at) => sum + (is ? 1 / Math.max(1, Math.log2(at + 1)) : 0), 0);
+}
+
+/** How well one ranking holds the items that it should. */
+export function measure(ranking: readonly string[], gold: ReadonlySet<string>): Metrics {
+  const relevant = ranking
+    .slice(0, DEPTH)
+    .map((id, at) => gold.has(id) && ranking.indexOf(id) === at);
+
+  const metrics = CUTOFFS.flatMap((k) => {
+    const top = relevant.slice(0, k);
+    const found = top.filter(Boolean).length;
+    const ideal = Array.from({ length: Math.min(k, gold.size) }, () => true);
+
+    return Object.entries({
+      [`any@${k}`]: Number(found > 0),
+      [`all@${k}`]: Number(found === gold.size),
+      [`recall@${k}`]: found / gold.size,
+      [`ndcg@${k}`]: discounted(top) / discounted(ideal),
+    });
+  });
+  const first = relevant.indexOf(true);
+
+  return { ...Object.fromEntries(metrics), mrr: first < 0 ? 0 : 1 / (first + 1) };
+}
+
+export function mean(measured: readonly Metrics[]): Metrics {
+  const sumOf = (name: string): number =>
+    measured.reduce((sum, each) => sum + (each[name] ?? 0), 0);
+
+  return Object.fromEntries(
+    Object.keys(measured[0] ?? {}).map((name) => [name, round(sumOf(name) / measured.length, 4)]),
+  );
+}

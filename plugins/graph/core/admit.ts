@@ -1,0 +1,180 @@
+import * as z from "zod";
+import {
+  type AdmitResult,
+  admitBlocks,
+  admitResult,
+  admitResultSchema,
+  type Block,
+  type Context,
+  closedObject,
+  defineOperation,
+  fail,
+  findingBlocks,
+  type Issue,
+  issueSchema,
+  outcomeSchema,
+  plural,
+  refSchema,
+  toned,
+  type WriteInput,
+} from "../../sdk/index.js";
+
+/** A terminal shows this many rows of a batch in full. */
+const ROWS_SHOWN = 20;
+
+/** The gate checks a proposal itself. This is only what a caller is shown of its shape. */
+function proposalInput() {
+  const block = (description: string) => ({ type: "object", description });
+
+  return closedObject({
+    proposal: z.unknown().meta({
+      description:
+        'A recall.write.v1 proposal, or a list of them. The least is {"content":{"title":"…"}}',
+      properties: {
+        content: block("{title, body, summary}"),
+        intent: block("{kind}: observation, decision, risk, task, constraint, hypothesis…"),
+        evidence: block(
+          "Lists of cell ids: supersedes (now out of date), contradicts (wrong), supports, " +
+            "concerns, depends_on. source_refs lists files or URLs",
+        ),
+        confidence: block("{value: 0 to 1, source_quality: low|medium|high}"),
+        provenance: block("{verification: unverified|checked|tested|external}"),
+        tags: block('Lists by family, such as {"topics":["cache"]}'),
+        policy: block("{pinned, expires_at}"),
+      },
+    }),
+  });
+}
+
+function cellWrites(proposal: unknown): WriteInput[] {
+  const rows: unknown[] = Array.isArray(proposal) ? proposal : [proposal];
+
+  return rows.map((row) => ({ type: "cell", proposal: row }));
+}
+
+async function admitMany(context: Context, writes: WriteInput[]): Promise<AdmitResult[]> {
+  const outcomes = await context.admit(writes);
+
+  return context.read((graph) => outcomes.map((outcome) => admitResult(graph, outcome)));
+}
+
+async function admitOne(context: Context, write: WriteInput): Promise<AdmitResult> {
+  const [result] = await admitMany(context, [write]);
+
+  return result ?? fail("internal", "A write had no outcome.");
+}
+
+function ownIssues(row: { issues: Issue[] }): Issue[] {
+  return row.issues.filter(({ code }) => code !== "batch_refused");
+}
+
+function inRow(index: number, issues: Issue[]): Issue[] {
+  return issues.map((found) => ({ ...found, message: `Row ${index + 1}: ${found.message}` }));
+}
+
+function batchBlocks(results: AdmitResult[]): Block[] {
+  const issues = results.flatMap((row, index) => inRow(index, ownIssues(row)));
+
+  if (issues.length > 0) {
+    const blocks = findingBlocks({ issues: issues.slice(0, ROWS_SHOWN), warnings: [] });
+
+    return [...blocks, { line: [`Nothing was written: ${plural(issues.length, "problem")}.`] }];
+  }
+
+  const held = results.filter((row) => row.held).length;
+  const repeated = results.filter((row) => row.duplicateOf).length;
+  const added = results.length - held - repeated;
+
+  return [
+    ...results.slice(0, ROWS_SHOWN).flatMap(admitBlocks),
+    { line: [`${added} admitted, ${repeated} already there, ${held} held.`] },
+  ];
+}
+
+export const admit = defineOperation({
+  name: "admit",
+  summary: "Write a proposal, or a batch of them, through the gate",
+  description: "A batch is a JSON array or JSON Lines, and is written whole or not at all.",
+  access: "write",
+  permission: "write",
+  remote: "projects",
+  tool: { name: "recall_write", set: "core" },
+  input: proposalInput,
+  output: () => z.union([admitResultSchema(), z.object({ results: z.array(admitResultSchema()) })]),
+  run: async ({ proposal }, context) =>
+    Array.isArray(proposal)
+      ? { results: await admitMany(context, cellWrites(proposal)) }
+      : admitOne(context, { type: "cell", proposal }),
+  failure: (output) => ("results" in output ? output.results : [output]).flatMap(ownIssues)[0],
+  cli: {
+    document: "proposal",
+    examples: ["admit --json decision.json", "admit --json - < notes.jsonl"],
+  },
+  view: (output) => ("results" in output ? batchBlocks(output.results) : admitBlocks(output)),
+});
+
+export const validate = defineOperation({
+  name: "validate",
+  summary: "Take a proposal through the whole gate, and write nothing",
+  access: "read",
+  permission: "write",
+  remote: "projects",
+  tool: { set: "graph" },
+  input: proposalInput,
+  output: () =>
+    z.object({
+      ok: z.boolean(),
+      held: z.boolean(),
+      issues: z.array(issueSchema()),
+      warnings: z.array(issueSchema()),
+      attenuations: outcomeSchema().shape.attenuations,
+    }),
+  async run({ proposal }, context) {
+    const outcomes = await context.admit(cellWrites(proposal), { dryRun: true });
+    const label = (found: Issue[], index: number): Issue[] =>
+      Array.isArray(proposal) ? inRow(index, found) : found;
+
+    const issues = outcomes.map(ownIssues).flatMap(label);
+
+    return {
+      ok: issues.length === 0,
+      held: outcomes.some((outcome) => outcome.held),
+      issues,
+      warnings: outcomes.map((outcome) => outcome.warnings).flatMap(label),
+      attenuations: outcomes.flatMap((outcome) => outcome.attenuations),
+    };
+  },
+  failure: (output) => output.issues[0],
+  cli: { document: "proposal", examples: ["validate --json decision.json"] },
+  view: (output) => [
+    ...findingBlocks(output),
+    ...output.attenuations.map(({ to, reason }) => ({
+      line: [toned("warn", "capped:"), `confidence would become ${to}: ${reason}`],
+    })),
+    {
+      line: [
+        output.ok ? toned("good", "Valid.") : toned("bad", "Not valid."),
+        "Nothing was written.",
+      ],
+    },
+  ],
+});
+
+export const forget = defineOperation({
+  name: "forget",
+  summary: "Withdraw a cell, and keep its history",
+  access: "write",
+  permission: "write",
+  remote: "projects",
+  tool: { set: "graph", destructive: true },
+  input: () =>
+    closedObject({
+      ref: refSchema.describe("The cell"),
+      reason: z.string().optional().describe("Why, for the history"),
+    }),
+  output: admitResultSchema,
+  run: (input, context) => admitOne(context, { type: "withdraw", ...input }),
+  failure: (output) => output.issues[0],
+  cli: { arguments: ["ref"], examples: ['forget 6eba1114 --reason "measured on the wrong host"'] },
+  view: admitBlocks,
+});

@@ -1,0 +1,48 @@
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../../sdk/index.js";
+import { admit, forget, validate } from "./admit.js";
+import { calibration, cellShow, explain } from "./cells.js";
+import { changes } from "./changes.js";
+import { conflicts } from "./conflicts.js";
+import { doctor, status } from "./health.js";
+import {
+  hyperedgeAdd,
+  hyperedgeList,
+  hyperedgeShow,
+  hyperedgeUpdate,
+  hyperedgeWithdraw,
+} from "./hyperedges.js";
+import { purge } from "./purge.js";
+import { reviewApprove, reviewList, reviewReject, reviewShow } from "./reviews.js";
+import { rollbackApply, rollbackList, rollbackShow } from "./rollback.js";
+
+export const corePlugin = definePlugin({
+  name: "core",
+  version: VERSION,
+  apiVersion: PLUGIN_API_VERSION,
+  description: "The kernel's own capabilities, as operations",
+  operations: [
+    admit,
+    validate,
+    forget,
+    purge,
+    cellShow,
+    explain,
+    conflicts,
+    calibration,
+    hyperedgeAdd,
+    hyperedgeUpdate,
+    hyperedgeWithdraw,
+    hyperedgeShow,
+    hyperedgeList,
+    changes,
+    rollbackList,
+    rollbackShow,
+    rollbackApply,
+    reviewList,
+    reviewShow,
+    reviewApprove,
+    reviewReject,
+    status,
+    doctor,
+  ],
+});

@@ -1,0 +1,144 @@
+import * as z from "zod";
+import {
+  COPY_FINDERS,
+  type Context,
+  closedObject,
+  defineOperation,
+  failIfAny,
+  type Graph,
+  type Issue,
+  issue,
+  issueBlocks,
+  issueSchema,
+  RecallError,
+  refSchema,
+  resolvePurge,
+  shortId,
+  toned,
+  type WriteInput,
+} from "../../sdk/index.js";
+import { describeEntry } from "./views.js";
+
+/** The purge has committed by now, so whatever stops this is an incomplete result and no error. */
+async function clearRemnants(context: Context, ids: string[]): Promise<Issue | undefined> {
+  const obstacle = await context.store.compact().then(
+    (done) => (done ? undefined : issue("store_busy", "Another process is using the store.")),
+    (error) => RecallError.from(error).issues[0],
+  );
+
+  // By id, since a hyperedge's name went with its text.
+  const again = `recall purge ${ids.join(" ")} --apply`;
+  const when =
+    obstacle?.code === "store_busy" ? "When it has finished" : "Free some disk space, and";
+
+  return (
+    obstacle && {
+      code: obstacle.code,
+      message: `The text is still in the store's file, though no read shows it. ${obstacle.message}`,
+      remedy: `${when} run \`${again}\`.`,
+    }
+  );
+}
+
+async function erase(context: Context, writes: WriteInput[]): Promise<void> {
+  const outcomes = await context.admit(writes).catch((error) => {
+    const [cause] = RecallError.from(error).issues;
+    const message = `Nothing was purged, and the text is still there. ${cause.message}`;
+
+    throw new RecallError({ ...cause, message });
+  });
+
+  failIfAny(outcomes.flatMap((outcome) => outcome.issues));
+  failIfAny(outcomes.flatMap((outcome) => (outcome.held ? outcome.warnings : [])));
+}
+
+/** Those that were made between a subject's first entry and its purge. */
+function backupsHolding(context: Context, ids: string[]): string[] {
+  const spans = context.read((graph) =>
+    ids.map((id) => {
+      const entries = graph.entriesAbout(id);
+      const end = entries.findLast(({ action }) => action === "purge");
+
+      // A cell that only reached review has no entry of its own.
+      const start = entries.find(({ action }) => action !== "purge");
+
+      return [start?.seq ?? 0, end?.seq ?? Infinity] as const;
+    }),
+  );
+
+  return context.store
+    .backups()
+    .filter(({ position }) => spans.some(([from, to]) => from <= position && position < to))
+    .map(({ path }) => path);
+}
+
+/** A copy that speaks against another cell keeps doing so, or a purge could open a gate. */
+function isChallenge(graph: Graph, id: string): boolean {
+  return graph.outgoing(id).some(({ kind }) => kind === "contradicts" || kind === "concerns");
+}
+
+function titleOf(graph: Graph, id: string): string {
+  const first = graph.entriesAbout(id).find(({ action }) => action !== "purge");
+  if (!first) return "(never admitted)";
+
+  return first.content ? describeEntry(graph, first) : "(purged)";
+}
+
+export const purge = defineOperation({
+  name: "purge",
+  summary: "Erase the text of cells, hyperedges or verdicts for good",
+  description:
+    "Ids, actors, numbers and edges stay. A cell stops counting; a hyperedge or a verdict goes on. " +
+    "Without --apply it only lists them. It rewrites the store's file. " +
+    "It cannot reach archives or backups, and names the backups.",
+  access: "write",
+  permission: "admin",
+  input: () =>
+    closedObject({
+      refs: z.array(refSchema).min(1).describe("The cells, hyperedges, verdicts or reviews"),
+      apply: z.boolean().default(false).describe("Erase them"),
+    }),
+  output: () =>
+    z.object({
+      applied: z.boolean(),
+      cells: z.array(z.object({ id: z.string(), title: z.string() })),
+      /** False while the file or its WAL may still hold the text. */
+      erasedFromDisk: z.boolean(),
+      /** Why they may, after `apply`. */
+      problem: issueSchema().optional(),
+      /** Made by `recall backup` or an upgrade, and still holding the text. */
+      backups: z.array(z.string()),
+    }),
+  async run({ refs, apply }, context) {
+    const named = context.read((graph) => refs.map((ref) => resolvePurge(graph, ref)));
+    const copies = (await context.extensions(COPY_FINDERS)).flatMap((find) => find(named));
+    const ids = [...new Set([...named, ...copies])];
+
+    const writes = context.read((graph) =>
+      ids.map((ref): WriteInput => {
+        const stands = !named.includes(ref) && isChallenge(graph, ref);
+
+        return { type: "purge", ref, ...(stands ? { stands } : {}) };
+      }),
+    );
+    if (apply) await erase(context, writes);
+
+    const cells = context.read((graph) => ids.map((id) => ({ id, title: titleOf(graph, id) })));
+    const problem = apply ? await clearRemnants(context, named) : undefined;
+    const backups = backupsHolding(context, ids);
+
+    return { applied: apply, cells, erasedFromDisk: apply && !problem, problem, backups };
+  },
+  failure: (output) => output.problem,
+  cli: { arguments: ["refs"], examples: ["purge 6eba1114", "purge 6eba1114 --apply"] },
+  view: ({ applied, cells, problem, backups }) => [
+    ...cells.map(({ id, title }) => ({
+      line: applied
+        ? [problem ? toned("warn", "Partly purged") : toned("good", "Purged"), shortId(id)]
+        : ["Would purge", shortId(id), title],
+    })),
+    ...backups.map((path) => ({ line: [toned("warn", "This backup holds the text:"), path] })),
+    ...(applied ? [] : [{ line: ["Add --apply to erase. This cannot be undone."] }]),
+    ...issueBlocks("error", problem ? [problem] : []),
+  ],
+});

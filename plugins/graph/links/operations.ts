@@ -1,0 +1,135 @@
+import * as z from "zod";
+import {
+  type Block,
+  closedObject,
+  defineOperation,
+  hit,
+  hitSchema,
+  hitTable,
+  projectSchema,
+  provider,
+  refSchema,
+  SEARCH,
+  toned,
+} from "../../sdk/index.js";
+
+const MAX_LINKS = 50;
+const MAX_CELLS = 1000;
+
+const READ = { access: "read", permission: "read", remote: "projects" } as const;
+
+function linkSchema() {
+  return z.object({
+    id: z.string(),
+    handle: z.string(),
+    title: z.string(),
+    status: z.string(),
+    effectiveConfidence: z.number(),
+    score: z.number(),
+    reasons: z.array(z.string()),
+  });
+}
+
+export type Link = z.infer<ReturnType<typeof linkSchema>>;
+
+const linksField = () =>
+  z.int().min(1).max(MAX_LINKS).default(5).describe("The most links of a cell");
+
+function linkBlocks(links: Link[]): Block[] {
+  return links.flatMap(({ handle, title, status, reasons }) => [
+    { line: ["→", handle, title, status === "active" ? undefined : toned("warn", `(${status})`)] },
+    { line: [toned("muted", `· ${reasons.join("; ")}`)] },
+  ]);
+}
+
+const link = defineOperation({
+  name: "memory.link",
+  summary: "Relate cells to their closest ones, by mentions, sources, words and projects",
+  description: "A link is no edge: it is worked out when asked for, and moves no confidence.",
+  ...READ,
+  tool: { set: "graph" },
+  input: () =>
+    closedObject({
+      ref: refSchema.optional().describe("One cell (default: each active cell, newest first)"),
+      project: projectSchema.optional().describe("Only this project and global cells"),
+      links: linksField(),
+      limit: z.int().min(1).max(MAX_CELLS).default(50).describe("The most cells"),
+      offset: z.int().min(0).default(0).describe("How many cells to pass over"),
+    }),
+  output: () =>
+    z.object({
+      cells: z.array(
+        linkSchema()
+          .pick({ id: true, handle: true, title: true })
+          .extend({ links: z.array(linkSchema()) }),
+      ),
+      /** The offset to go on from. */
+      next: z.int().nullable(),
+    }),
+  async run({ ref, project, links, limit, offset }, context) {
+    const { linksOf } = await import("./links.js");
+    const search = await provider(context, SEARCH);
+    const end = offset + limit;
+
+    return context.read(
+      (graph) => {
+        const ids: string[] = [];
+
+        for (const id of ref ? [graph.resolve(ref, "ref")] : search.withFacets(graph, [])) {
+          if (ids.push(id) > end) break;
+        }
+
+        const cells = ids.slice(offset, end).map((id) => {
+          const cell = graph.cell(id);
+
+          return {
+            id,
+            handle: cell.handle,
+            title: cell.title,
+            links: linksOf(graph, search, cell, links, context),
+          };
+        });
+
+        return { cells, next: ids.length > end ? end : null };
+      },
+      { project },
+    );
+  },
+  cli: { arguments: ["ref"], examples: ["memory link", "memory link 6eba1114 --links 10"] },
+  view: ({ cells, next }) => [
+    ...cells.flatMap(({ handle, title, links }) => [
+      { line: [toned("strong", handle), title] },
+      ...linkBlocks(links),
+    ]),
+    ...(cells.length === 0 ? [{ line: ["No cells."] }] : []),
+    ...(next === null ? [] : [{ line: [toned("muted", `There are more: --offset ${next}`)] }]),
+  ],
+});
+
+const read = defineOperation({
+  name: "memory.read",
+  summary: "Read a cell, with its links to the closest ones",
+  ...READ,
+  tool: { name: "read_note", set: "chats", arguments: { ref: "id" } },
+  input: () =>
+    closedObject({ ref: refSchema.describe("A cell's id, prefix or handle"), links: linksField() }),
+  output: () => hitSchema().extend({ links: z.array(linkSchema()) }),
+  async run({ ref, links }, context) {
+    const { linksOf } = await import("./links.js");
+    const search = await provider(context, SEARCH);
+
+    return context.read((graph) => {
+      const cell = hit(graph, graph.resolve(ref, "ref"));
+
+      return { ...cell, links: linksOf(graph, search, cell, links, context) };
+    });
+  },
+  cli: { arguments: ["ref"], examples: ["memory read 6eba1114"] },
+  view: ({ links, ...cell }) => [
+    hitTable([cell], ""),
+    ...(cell.body.trim() === cell.title ? [] : [{ text: cell.body }]),
+    ...linkBlocks(links),
+  ],
+});
+
+export const operations = [link, read] as const;

@@ -1,0 +1,155 @@
+import * as z from "zod";
+import {
+  type BackgroundTask,
+  type Block,
+  type Context,
+  closedObject,
+  defineOperation,
+  durationSchema,
+  failIfAny,
+  messageOf,
+  OPERATING_STEPS,
+  parseDuration,
+  plural,
+  provider,
+  type Step,
+  stepSchema,
+  toned,
+  WORKER_LOOP,
+} from "../../sdk/index.js";
+import { demandUpkeep, maintenance } from "./operations.js";
+import { fileReports } from "./pass.js";
+
+const RETRY_MS = 60_000;
+
+/** A pass at the start, and then one every so often, on the worker's own ticks. */
+function passTask(context: Context, everyMs: number): BackgroundTask {
+  let dueAt = 0;
+  let running: Promise<void> | undefined;
+
+  async function pass(): Promise<void> {
+    try {
+      const derived = context.server
+        ? maintenance.output().parse(await context.call(maintenance.name, { derive: true })).derived
+        : await fileReports(context);
+
+      failIfAny(derived.flatMap(({ issues }) => issues));
+      if (derived.length > 0) context.log("info", "maintenance", { reports: derived.length });
+      dueAt = context.now() + everyMs;
+    } catch (error) {
+      context.log("error", "maintenance_failed", { error: messageOf(error) });
+      dueAt = context.now() + Math.min(everyMs, RETRY_MS);
+    }
+  }
+
+  function tick(): void {
+    if (context.now() < dueAt) return;
+
+    running ??= pass().finally(() => {
+      running = undefined;
+    });
+  }
+
+  return {
+    tick,
+    stop: async () => running,
+    async drain() {
+      tick();
+      await running;
+    },
+  };
+}
+
+const run = defineOperation({
+  name: "daemon.run",
+  summary: "Run a worker that also files maintenance reports",
+  description: "It logs JSON lines to stderr, and stops gracefully on SIGINT or SIGTERM.",
+  access: "write",
+  permission: "run",
+  local: true,
+  input: () =>
+    closedObject({
+      every: durationSchema.default("1h").describe("The time between maintenance passes"),
+      redis: z.string().optional().describe("As for `recall worker`"),
+      metricsPort: z.int().optional().describe("As for `recall worker`"),
+    }),
+  output: () => z.object({ id: z.string(), driver: z.string() }),
+  run: async ({ every, ...request }, context) =>
+    (await provider(context, WORKER_LOOP))(
+      { ...request, once: false },
+      passTask(context, parseDuration(every) ?? 0),
+    ),
+  cli: { untilStopped: true, examples: ["daemon run", "daemon run --every 15m"] },
+  view: () => [{ text: "Stopped." }],
+});
+
+function roundSchema() {
+  return z.object({ programsRun: z.int(), maintenance: maintenance.output() });
+}
+
+type Round = z.infer<ReturnType<typeof roundSchema>>;
+
+async function runRound(context: Context): Promise<Round> {
+  const { programsRun = 0 } = await (await provider(context, WORKER_LOOP))({ once: true });
+  const input = maintenance.input().parse({ derive: true });
+
+  return { programsRun, maintenance: await maintenance.run(input, context) };
+}
+
+async function roundBlocks(round: Round): Promise<Block[]> {
+  return [
+    { line: [`Ran ${plural(round.programsRun, "due program")}.`] },
+    ...((await maintenance.view?.(round.maintenance)) ?? []),
+  ];
+}
+
+const once = {
+  access: "write",
+  permission: "read",
+  remote: "store",
+  tool: { set: "graph" },
+  input: () => closedObject({}),
+} as const;
+
+const runOnce = defineOperation({
+  ...once,
+  name: "daemon.run-once",
+  summary: "Run the programs that are due, deliver alerts, and file maintenance reports",
+  output: roundSchema,
+  run(_, context) {
+    demandUpkeep(context.caller);
+
+    return runRound(context);
+  },
+  failure: (round) => maintenance.failure?.(round.maintenance),
+  cli: { examples: ["daemon run-once"] },
+  view: roundBlocks,
+});
+
+const operate = defineOperation({
+  ...once,
+  name: "operate.once",
+  summary: "Process the mailbox and run the eval suites, then do what `daemon run-once` does",
+  output: () => roundSchema().extend({ steps: z.array(stepSchema()) }),
+  async run(_, context) {
+    demandUpkeep(context.caller);
+
+    const steps: Step[] = [];
+    for (const step of await context.extensions(OPERATING_STEPS)) steps.push(await step());
+
+    return { steps, ...(await runRound(context)) };
+  },
+  failure: (round) =>
+    round.steps.every((step) => step.ok)
+      ? maintenance.failure?.(round.maintenance)
+      : { code: "step_failed" },
+  cli: { examples: ["operate once"] },
+  view: async ({ steps, ...round }) => [
+    ...steps.map(({ name, ok, summary }) => ({
+      line: [toned(ok ? "good" : "bad", `${name}:`), summary],
+    })),
+    ...(await roundBlocks(round)),
+  ],
+});
+
+export const daemonOperations = [run, runOnce, operate] as const;

@@ -1,0 +1,17 @@
+import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../../sdk/index.js";
+import { PLUGIN } from "./fact.js";
+import { operations } from "./operations.js";
+import { MIGRATIONS, writePath } from "./tables.js";
+
+export { FACT_KIND, factFields, factsSchema, factTable } from "./fact.js";
+export { forgetResultSchema, setBlocks, setResultSchema } from "./results.js";
+
+export const factsPlugin = definePlugin({
+  name: PLUGIN,
+  version: VERSION,
+  apiVersion: PLUGIN_API_VERSION,
+  description: "Typed facts that supersede or add by their predicate's rule",
+  migrations: MIGRATIONS,
+  operations,
+  writePath: () => writePath,
+});

@@ -1,0 +1,108 @@
+import type { Context, Graph } from "../../sdk/index.js";
+import { type Cell, parseTimes, toIso } from "../../sdk/index.js";
+import type { Fact } from "./fact.js";
+import { findPredicate } from "./predicates.js";
+
+export interface FactQuery {
+  subject: string;
+  predicate?: string;
+  project?: string;
+  asOf?: string;
+}
+
+interface FactRow {
+  id: string;
+  project: string;
+  subject: string;
+  predicate: string;
+  value: string;
+}
+
+const FACT_ROWS = `SELECT id, project, subject, predicate, value
+                   FROM facts CROSS JOIN cells USING (seq)`;
+
+/** When a fact stopped being current, and who stopped it. A later withdrawal changes neither. */
+function endOf(graph: Graph, cell: Cell): Pick<Fact, "until" | "endedBy"> {
+  if (cell.status === "active") return {};
+
+  const rollback = graph.rolledBackBy(cell.journalId);
+  const endings = graph
+    .entriesAbout(cell.id)
+    .filter(
+      ({ id, action }) => id === rollback || (action === "withdraw" && !graph.rolledBackBy(id)),
+    );
+  if (cell.supersededBy) endings.push(...graph.entriesAbout(cell.supersededBy).slice(0, 1));
+
+  const [first] = endings.sort((a, b) => a.seq - b.seq);
+
+  return first ? { until: toIso(first.at), endedBy: first.actor } : {};
+}
+
+function toFact(graph: Graph, { id, project, subject, predicate, value }: FactRow): Fact {
+  const cell = graph.cell(id);
+
+  return {
+    subject,
+    predicate,
+    value: JSON.parse(value),
+    id,
+    handle: cell.handle,
+    status: cell.status,
+    project,
+    actor: cell.actor,
+    effectiveConfidence: cell.effectiveConfidence,
+    challengedBy: graph.assess(id).challengers.map((voice) => voice.check ?? voice.actor),
+    since: cell.createdAt,
+    ...endOf(graph, cell),
+    supersededBy: cell.supersededBy,
+    source: cell.evidence.depends_on[0],
+    quote: cell.body || undefined,
+  };
+}
+
+export function factById(graph: Graph, id: string | undefined): Fact | undefined {
+  const row = graph.sql.get<FactRow>(
+    `${FACT_ROWS} WHERE seq = (SELECT seq FROM cells WHERE id = ?)`,
+    id ?? null,
+  );
+
+  return row && graph.sees(row.id) ? toFact(graph, row) : undefined;
+}
+
+/** Every value that the graph's viewpoint can see, current or not, oldest first. */
+function rowsOf(graph: Graph, { subject, predicate }: FactQuery): FactRow[] {
+  const { projects } = graph.view;
+  if (predicate !== undefined) findPredicate(graph.from({ asOf: undefined }), predicate);
+
+  return graph.sql
+    .all<FactRow>(
+      `${FACT_ROWS} WHERE subject = ? AND coalesce(predicate = ?, 1) ORDER BY seq`,
+      subject,
+      predicate ?? null,
+    )
+    .filter((row) => (projects?.includes(row.project) ?? true) && graph.has(row.id));
+}
+
+export function currentFacts(graph: Graph, query: FactQuery): Fact[] {
+  return rowsOf(graph, query)
+    .filter((row) => graph.status(row.id) === "active")
+    .map((row) => toFact(graph, row));
+}
+
+export async function readFacts(
+  query: FactQuery,
+  context: Context,
+  span: "current" | "history",
+): Promise<{ facts: Fact[] }> {
+  const { asOf } = await parseTimes(query, context.now());
+
+  const facts = context.read(
+    (graph) =>
+      span === "current"
+        ? currentFacts(graph, query)
+        : rowsOf(graph, query).map((row) => toFact(graph, row)),
+    { asOf, project: query.project },
+  );
+
+  return { facts };
+}

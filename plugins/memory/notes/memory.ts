@@ -1,0 +1,82 @@
+import * as z from "zod";
+import type { Graph } from "../../sdk/index.js";
+import {
+  type Block,
+  cellStatusSchema,
+  claimText,
+  clip,
+  hit,
+  inert,
+  type Span,
+  toned,
+} from "../../sdk/index.js";
+import { typeOf } from "./note-type.js";
+import { usesOf } from "./uses.js";
+
+const CONTENT_LENGTH = 2000;
+const ROW_LENGTH = 320;
+
+/** A cell as a list shows it: small enough to hand a model a page of them. */
+export function memorySchema() {
+  return z.object({
+    id: z.string(),
+    handle: z.string(),
+    type: z.string(),
+    /** Its title and body, cut short if need be. */
+    content: z.string(),
+    tags: z.array(z.string()),
+    project: z.string(),
+    importance: z.number(),
+    status: cellStatusSchema,
+    supersededBy: z.string().optional(),
+    effectiveConfidence: z.number(),
+    challengedBy: z.array(z.string()),
+    actor: z.string(),
+    createdAt: z.string(),
+    uses: z.int(),
+  });
+}
+
+export type Memory = z.infer<ReturnType<typeof memorySchema>>;
+
+export function toMemory(graph: Graph, id: string): Memory {
+  const cell = hit(graph, id);
+
+  return {
+    id,
+    handle: cell.handle,
+    type: typeOf(cell.kind, cell.tags),
+    content: clip(claimText(cell), CONTENT_LENGTH),
+    tags: cell.tags.topics ?? [],
+    project: cell.scope.project,
+    importance: cell.importance,
+    status: cell.status,
+    supersededBy: cell.supersededBy,
+    effectiveConfidence: cell.effectiveConfidence,
+    challengedBy: cell.challengedBy,
+    actor: cell.actor,
+    createdAt: cell.createdAt,
+    uses: usesOf(graph.sql, id),
+  };
+}
+
+function stateOf({ status, challengedBy }: Memory): Span {
+  if (status !== "active") return toned("muted", status.replace("_", " "));
+
+  return challengedBy.length > 0 ? toned("warn", "challenged") : status;
+}
+
+export function memoryTable(memories: Memory[], empty: string): Block {
+  return {
+    columns: ["cell", "type", "eff", "state", "by", "content"],
+    rows: memories.map((memory) => [
+      memory.handle,
+      inert(memory.type, 24),
+      memory.effectiveConfidence.toFixed(2),
+      stateOf(memory),
+      memory.actor,
+      inert(memory.content, ROW_LENGTH),
+    ]),
+    empty,
+  };
+}

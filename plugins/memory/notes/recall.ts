@@ -1,0 +1,129 @@
+import type { Context, Graph } from "../../sdk/index.js";
+import {
+  claimText,
+  inert,
+  parseTimes,
+  provider,
+  type Scored,
+  SEARCH,
+  sizeOf,
+  trustTag,
+} from "../../sdk/index.js";
+import { cellFilter, corrected, type Filter } from "./find.js";
+import { type Memory, toMemory } from "./memory.js";
+import { countUses, usesOf } from "./uses.js";
+
+const HALF_LIFE_MS = 30 * 24 * 60 * 60 * 1000;
+/** The most that being new, and being used, add to a score: enough to settle a close call. */
+const RECENCY_BONUS = 0.2;
+const USE_BONUS = 0.15;
+const USES_FOR_HALF_BONUS = 5;
+/** Matches fetched for each one shown, so that the bonuses have something to reorder. */
+const OVERSAMPLING = 3;
+
+/** The lengths, in characters, that a text is tried at until it fits. */
+const TEXT_LENGTHS = [1200, 320, 120, 48];
+/** No line takes more of the budget than this, unless it is already as short as it can be. */
+const LINE_SHARE = 0.5;
+
+export interface RecallRequest extends Filter {
+  query: string;
+  maxTokens: number;
+  limit: number;
+  project?: string;
+  asOf?: string;
+}
+
+export interface Recalled {
+  query: string;
+  text: string;
+  memories: Memory[];
+  leftOut: number;
+  tokens: number;
+}
+
+/** The search score already holds relevance, effective confidence and importance. */
+function rerank(graph: Graph, matches: Scored[]): Scored[] {
+  return matches
+    .map(({ id, score }) => {
+      const ageMs = Math.max(0, graph.now - Date.parse(graph.cell(id).createdAt));
+      const uses = usesOf(graph.sql, id);
+
+      const recency = RECENCY_BONUS * 0.5 ** (ageMs / HALF_LIFE_MS);
+      const use = (USE_BONUS * uses) / (uses + USES_FOR_HALF_BONUS);
+
+      return { id, score: score * (1 + recency + use) };
+    })
+    .sort((a, b) => b.score - a.score);
+}
+
+function footer(leftOut: number, more: boolean): string {
+  return `(${leftOut}${more ? "+" : ""} left out)`;
+}
+
+/** The longest form of a cell's line that fits. */
+function fitLine(graph: Graph, id: string, room: { line: number; left: number }) {
+  const cell = graph.cell(id);
+  const tag = trustTag(cell, graph.assess(id), []);
+
+  const forms = TEXT_LENGTHS.map((length) => {
+    const content = inert(claimText(cell), length);
+    const line = `- ${content} ${tag}`;
+
+    return { content, line, tokens: sizeOf([line]).tokens };
+  }).filter(({ tokens }) => tokens <= room.left);
+
+  return forms.find(({ tokens }) => tokens <= room.line) ?? forms.at(-1);
+}
+
+function gather(graph: Graph, request: RecallRequest, matches: Scored[]): Recalled {
+  const { query, maxTokens, limit } = request;
+  const ranked = corrected(graph, rerank(graph, matches));
+  const more = matches.length >= limit * OVERSAMPLING;
+
+  const room = {
+    line: ranked.length > 1 ? maxTokens * LINE_SHARE : maxTokens,
+    left: maxTokens - sizeOf([footer(ranked.length, more)]).tokens,
+  };
+  const lines: string[] = [];
+  const memories: Memory[] = [];
+
+  // Stopping at the first that does not fit keeps a claim from appearing without its correction.
+  for (const { id } of ranked.slice(0, limit)) {
+    const form = fitLine(graph, id, room);
+    if (!form) break;
+
+    room.left -= form.tokens;
+    lines.push(form.line);
+    memories.push({ ...toMemory(graph, id), content: form.content });
+  }
+
+  const leftOut = ranked.length - memories.length;
+  if (leftOut > 0) lines.push(footer(leftOut, more));
+  if (ranked.length === 0) lines.push("No memory matches.");
+
+  return { query, text: lines.join("\n"), memories, leftOut, tokens: sizeOf(lines).tokens };
+}
+
+export async function recall(request: RecallRequest, context: Context): Promise<Recalled> {
+  const { asOf } = await parseTimes(request, context.now());
+  const search = await provider(context, SEARCH);
+  const asked = await search.query(request.query, asOf);
+  const result = context.read(
+    (graph) =>
+      gather(
+        graph,
+        request,
+        search.best(graph, asked, cellFilter(request), request.limit * OVERSAMPLING),
+      ),
+    {
+      asOf,
+      project: request.project,
+    },
+  );
+
+  const used = result.memories.filter(({ status }) => status === "active").map(({ id }) => id);
+  if (asOf === undefined) countUses(context, used);
+
+  return result;
+}

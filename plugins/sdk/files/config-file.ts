@@ -1,0 +1,81 @@
+import { readFileSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fail, messageOf, RecallError } from "../../../schemas/errors.js";
+import { formatBytes, LIMITS, tooDeep } from "../../../schemas/limits.js";
+import { showKey } from "../../../schemas/parse.js";
+
+/** Only the commands that read such a file pay for its parser. */
+function jsonc(): typeof import("jsonc-parser") {
+  return createRequire(import.meta.url)("jsonc-parser");
+}
+
+/** Comments and trailing commas are fine. A repeated key is not: it would drop a setting unseen. */
+function demandSyntax(text: string): void {
+  const open: Set<string>[] = [];
+  const refuse = (cause: string, line: number): never =>
+    fail("invalid_json", `${cause} at line ${line + 1}.`, { remedy: "Correct the file." });
+
+  function begin(): void {
+    if (open.push(new Set()) > LIMITS.jsonDepth) tooDeep();
+  }
+
+  jsonc().visit(
+    text,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: () => void open.pop(),
+      onArrayEnd: () => void open.pop(),
+      onObjectProperty(key, _offset, _length, line) {
+        if (open.at(-1)?.has(key)) refuse(`the key \`${showKey(key)}\` is repeated`, line);
+        // The parser would make its value the object's prototype.
+        if (key === "__proto__") refuse("the key `__proto__` is not allowed", line);
+
+        open.at(-1)?.add(key);
+      },
+      onError(code, _offset, _length, line) {
+        const words = jsonc()
+          .printParseErrorCode(code)
+          .replace(/(?<=.)[A-Z]/g, " $&");
+        refuse(`not valid JSON: ${words.toLowerCase()}`, line);
+      },
+    },
+    { allowTrailingComma: true },
+  );
+}
+
+function decode(bytes: Uint8Array): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return fail("invalid_json", "it is not UTF-8 text.", { remedy: "Save it as UTF-8." });
+  }
+}
+
+/** A settings file that people edit, as `read` takes its JSON. Every refusal names the file. */
+export function parseConfig<Value>(
+  name: string,
+  bytes: Uint8Array,
+  read: (json: unknown) => Value,
+): Value {
+  try {
+    const text = decode(bytes);
+    demandSyntax(text);
+
+    return read(jsonc().parse(text, [], { allowTrailingComma: true }));
+  } catch (error) {
+    const [first] = RecallError.from(error).issues;
+
+    throw new RecallError({ ...first, message: `${name}: ${first.message}` });
+  }
+}
+
+export function configBytes(path: string): Uint8Array {
+  try {
+    if (statSync(path).size <= LIMITS.writeBytes) return readFileSync(path);
+  } catch (error) {
+    fail("file_unreadable", `${path} cannot be read (${messageOf(error)}).`);
+  }
+
+  return fail("limit_exceeded", `${path} is over the limit of ${formatBytes(LIMITS.writeBytes)}.`);
+}

@@ -1,0 +1,340 @@
+// `recall-graph/plugin`: all that a plugin may import, ours or anyone's.
+
+export {
+  type AppliedChange,
+  barOf,
+  type CellFilter,
+  type Context,
+  contribute,
+  type Decision,
+  defineOperation,
+  definePlugin,
+  type Format,
+  findByPrefix,
+  type Graph,
+  type Hook,
+  type HookContext,
+  type HostedHook,
+  IN_MEMORY,
+  MIN_PREFIX,
+  type MutateHook,
+  type Operation,
+  type OwnDatabase,
+  openDatabase,
+  type Place,
+  type Plugin,
+  type PluginSettings,
+  type Prepared,
+  type ProjectLookup,
+  parseRef,
+  payloadOf,
+  type RegisteredOperation,
+  type Review,
+  resolvePurge,
+  reviewSchema,
+  reviews,
+  type StoredRecord,
+  staysLocal,
+  type Transaction,
+  toEdge,
+  type ValidateHook,
+  type WritePath,
+} from "../../kernel/index.js";
+export {
+  type Caller,
+  demand,
+  demandProject,
+  may,
+  outsideActor,
+  PERMISSIONS,
+  ROLES,
+  type Role,
+  reaches,
+} from "../../schemas/caller.js";
+export { type Cell, cellSchema, cellStatusSchema, shortId } from "../../schemas/cell.js";
+export {
+  branchName,
+  type Edge,
+  edgeInputSchema,
+  edgeSchema,
+  isTracked,
+  MAX_COMMIT_LEAD_MS,
+  VERDICTS,
+  type Verdict,
+  verdictsOfKind,
+} from "../../schemas/edge.js";
+export { ERRORS, fail, failIfAny, issue, messageOf, RecallError } from "../../schemas/errors.js";
+export {
+  type Assessment,
+  calibrationSchema,
+  explanationSchema,
+  type Voice,
+  voiceSchema,
+} from "../../schemas/explanation.js";
+export { defineExtensionPoint, type ExtensionPoint } from "../../schemas/extension.js";
+export {
+  actorNameSchema,
+  asOfSchema,
+  commitSchema,
+  GLOBAL_PROJECT,
+  isoTimeSchema,
+  labelSchema,
+  limitSchema,
+  nameSchema,
+  projectSchema,
+  refSchema,
+  SEVERAL_PROJECTS,
+  unitSchema,
+  uuidSchema,
+  wordSchema,
+} from "../../schemas/fields.js";
+export { checkDoubts, checkStates, judgedIn } from "../../schemas/gates/completeness.js";
+export { FIRST_GATE } from "../../schemas/gates/first-gate.js";
+export { GATE_DEFAULTS } from "../../schemas/gates/gate.js";
+export { checksOfMembers } from "../../schemas/gates/member-checks.js";
+export { QUORUM_DEFAULTS } from "../../schemas/gates/quorum.js";
+export { bounded } from "../../schemas/gates/reasons.js";
+export { scoreOf } from "../../schemas/gates/score.js";
+export { type Issue, issueSchema } from "../../schemas/issue.js";
+export type { ChainLink } from "../../schemas/journal/chain.js";
+export { effectiveOf, gatedEffective } from "../../schemas/journal/confidence.js";
+export { digestOf, pluginSlot } from "../../schemas/journal/digest.js";
+export {
+  EDGE,
+  type Entry,
+  type EntryOf,
+  REVIEW,
+  reportOf,
+  VERDICT,
+} from "../../schemas/journal/entry.js";
+export {
+  answers,
+  beganAfter,
+  type Conclusion,
+  commitKey,
+  conclude,
+  digestsIn,
+  inLanes,
+  laneOf,
+  type Report,
+  sameCommit,
+  worst,
+} from "../../schemas/journal/verdict-rules.js";
+export { schemaProblem } from "../../schemas/json-schema.js";
+export { lazy } from "../../schemas/lazy.js";
+export { checkBytes, checkDepth, formatBytes, LIMITS } from "../../schemas/limits.js";
+export { manifestSchema, PLUGIN_API_VERSION } from "../../schemas/manifest.js";
+export {
+  closedObject,
+  fieldName,
+  isObject,
+  type Json,
+  parse,
+  showKey,
+  withoutNulls,
+} from "../../schemas/parse.js";
+export {
+  type Bundle,
+  type BundleMember,
+  type CheckState,
+  channelNameSchema,
+  durationSchema,
+  type MemberCheck,
+  type MemberVoice,
+  type Program,
+  type ProgramInput,
+  type ProgramProposal,
+  type ProgramResult,
+  type ProgramSpec,
+  programSchema,
+  programSpecSchema,
+  type Run,
+  runOutputSchema,
+  runSchema,
+} from "../../schemas/program.js";
+export {
+  type Proposal,
+  type ProposalInput,
+  proposalBlocks,
+  proposalSchema,
+  RELATION_KINDS,
+  type RelationKind,
+  tagsSchema,
+} from "../../schemas/proposal.js";
+export {
+  MAX_ANCESTORS,
+  MAX_SHARDS,
+  type ReportDetail,
+  reportDetailSchema,
+} from "../../schemas/report.js";
+export { round } from "../../schemas/rounding.js";
+export type { Sql, SqlValue } from "../../schemas/sql.js";
+export {
+  clip,
+  didYouMean,
+  nearest,
+  normalized,
+  oneLine,
+  plural,
+  printable,
+  withoutEscapes,
+} from "../../schemas/text.js";
+export {
+  findTimes,
+  parseDuration,
+  parseIsoTime,
+  parseTime,
+  parseTimes,
+  toIso,
+} from "../../schemas/time.js";
+export { VERSION } from "../../schemas/version.js";
+export { type Block, issueBlocks, type Span, type Tone, toned } from "../../schemas/view.js";
+export {
+  type Outcome,
+  outcomeSchema,
+  type Write,
+  type WriteInput,
+  writeSchemas,
+} from "../../schemas/write.js";
+export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
+export { configBytes, parseConfig } from "./files/config-file.js";
+export { readPrivateFile, writePrivateFile } from "./files/private-file.js";
+export {
+  ALERT_SINKS,
+  type Alert,
+  type AlertSink,
+  CHANNEL_KINDS,
+  type ChannelKind,
+  type ChannelRequest,
+  type ChannelResult,
+} from "./points/alerts.js";
+export { SCRATCH_CHATS, type ScratchChat, type ScratchIndex } from "./points/chats.js";
+export {
+  CHECKOUT,
+  CHECKS,
+  type Checkout,
+  type CheckResult,
+  type RunningCheck,
+  type WorkingTree,
+} from "./points/checks.js";
+export {
+  EMBEDDER,
+  type Embedder,
+  type QueryVector,
+  VECTOR_SOURCES,
+  type Vector,
+  type VectorSource,
+} from "./points/embedding.js";
+export { provider } from "./points/provider.js";
+export {
+  BACKGROUND_TASKS,
+  type BackgroundTask,
+  OPERATING_STEPS,
+  SCHEDULER,
+  type Schedule,
+  type SchedulerPort,
+  type Step,
+  stepSchema,
+  WORKER_LOOP,
+  type WorkerLoop,
+} from "./points/scheduling.js";
+export {
+  DUPLICATE_FINDERS,
+  type Facet,
+  type Scored,
+  SEARCH,
+  type Search,
+} from "./points/search.js";
+export {
+  ARCHIVED_TABLES,
+  type ArchivedTable,
+  CALLER_CHECKS,
+  COPY_FINDERS,
+  checkBlocks,
+  HEALTH_CHECKS,
+  type HealthCheck,
+  healthCheckSchema,
+  METRICS,
+  type Metric,
+  PACKET_SECTIONS,
+  type PacketSection,
+  PROGRAM_OPERATIONS,
+  PROGRAMS,
+  type ProgramOperation,
+  type ProgramsService,
+  SANDBOX,
+  type SandboxJob,
+  type SandboxResult,
+  type SandboxService,
+  STATUS_COUNTS,
+  STATUS_WARNINGS,
+  STORE_FOLDERS,
+  type StandingProgram,
+  type StoreFolder,
+} from "./points/services.js";
+export {
+  type ExtractedNote,
+  SESSION_EXTRACTORS,
+  type SessionExtractor,
+  type SessionMessage,
+} from "./points/session.js";
+export {
+  CONTRACT_KINDS,
+  type Contract,
+  type CsvTarget,
+  contractSchema,
+  csvTargetSchema,
+  defineSolver,
+  type ExternalSolver,
+  externalSolverSchema,
+  MAX_SOLVE_MS,
+  NO_SOLUTION,
+  SOLVE_PROTOCOL,
+  SOLVERS,
+  type Solver,
+  type SolverAnswer,
+  type SolverCheck,
+  solverAnswerSchema,
+  solverCheckSchema,
+  solverNameSchema,
+} from "./points/solvers.js";
+export { periodicTask } from "./processes/periodic-task.js";
+export { killTree, OWN_GROUP } from "./processes/process-tree.js";
+export { progressNotices } from "./processes/progress.js";
+export { Budget, DEFAULT_WORDS, sizeOf } from "./reading/budget.js";
+export { type Candidate, candidatesFor } from "./reading/candidates.js";
+export { type Change, changes } from "./reading/changes.js";
+export { Corrections, type Ranked, withCorrections } from "./reading/corrections.js";
+export { type Hit, hit, hitSchema, hitTable } from "./reading/hit.js";
+export { claimText, inert, programLine, trustTag } from "./reading/lines.js";
+export { type Packet, packetSchema, SECTIONS } from "./reading/packet.js";
+export { staleness } from "./reading/staleness.js";
+export {
+  defineSandboxedPlugin,
+  type LinkedCell,
+  MANIFEST_FILE,
+  PLUGIN_PERMISSIONS,
+  type PluginManifest,
+  type PluginPermission,
+  pluginManifestSchema,
+  type SandboxedHookInput,
+  type SandboxedPlugin,
+} from "./sandboxed-plugin.js";
+export { floorOf, fuse } from "./text/fusion.js";
+export { normalizeRemote } from "./text/git-remote.js";
+export { nearness } from "./text/period.js";
+export { literalQuery, parseQuery, type Query } from "./text/query.js";
+export { contentTerms, indexTerms, isStopWord, queryTerms } from "./text/terms.js";
+export { indexActor, isIndexActor, NOT_INDEX_CELL } from "./writes/index-actor.js";
+export {
+  type AdmitResult,
+  admitBlocks,
+  admitResult,
+  admitResultSchema,
+  findingBlocks,
+  heldBlocks,
+  type Standing,
+  standingOf,
+  standingSchema,
+} from "./writes/results.js";
+export { derivedBlocks, fileWitness, type Witness } from "./writes/witness.js";

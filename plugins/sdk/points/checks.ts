@@ -1,0 +1,42 @@
+import { defineExtensionPoint, type Verdict } from "../../../schemas/index.js";
+
+/** The code that the caller has at hand: a git checkout, or what its CI run was started for. */
+export interface Checkout {
+  /** The commit that a tag, a branch or an id names there, or with none, the one checked out. */
+  commitFor(revision?: string): string | undefined;
+}
+
+export const CHECKOUT = defineExtensionPoint<Checkout>("checkout");
+
+/** A git working tree. The arguments are git's own. */
+export interface WorkingTree {
+  root: string;
+  /** Throws if git fails. */
+  bytes(...args: string[]): Buffer;
+  /** For a command that was given -z. */
+  list(...args: string[]): string[];
+  /** Undefined where git answers no. */
+  ask(...args: string[]): string | undefined;
+  demandCommit(ref: string, field: string): string;
+}
+
+export interface CheckResult {
+  verdict: Verdict;
+  reason: string;
+  /** Left out if what was checked is no commit. */
+  commit?: string;
+  excerpt?: string;
+  /** Cells beyond those that the check is declared to judge. */
+  cells: string[];
+}
+
+/** A plugin's own check of a working tree, posted as `checker run` would post it. */
+export interface RunningCheck {
+  tree: WorkingTree;
+  /** The commit that the tree held at the start, if it holds just that still. */
+  commit(): string | undefined;
+  /** Resolves to the verdict's journal entry. */
+  post(result: CheckResult): Promise<string | undefined>;
+}
+
+export const CHECKS = defineExtensionPoint<(check: string, dir: string) => RunningCheck>("checks");

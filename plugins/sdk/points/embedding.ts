@@ -1,0 +1,52 @@
+import { defineExtensionPoint } from "../../../schemas/extension.js";
+
+/** 32-bit floats, as sqlite-vec reads them. */
+export type Vector = Uint8Array;
+
+/** A query as the operator's model sees it. */
+export interface QueryVector {
+  model: string;
+  vector: Vector;
+  /** A text whose cosine similarity is lower is no match. */
+  minSimilarity: number;
+}
+
+/** Texts that can be given vectors, such as cells. Each vector is kept with its model's name. */
+export interface VectorSource {
+  /** The texts, as a plural noun. */
+  name: string;
+  /** The size of its vectors from this model, or from any if none is named. 0 if it has none. */
+  vectorBytes(model?: string): number;
+  /** How many texts lack a vector from the model. */
+  pending(model: string): number;
+  /** Some of those, in the order of their keys, starting above `afterKey`. */
+  next(model: string, afterKey: number, limit: number): { key: number; text: string }[];
+  /** Skips a text that has gone since `next` gave it. */
+  save(model: string, rows: { key: number; vector: Vector }[]): Promise<void>;
+  /** Drops the vectors of every model but this one, or all of them. */
+  drop(except?: string): Promise<void>;
+  loadExtension(file: string): void;
+}
+
+/** Each lends its source for as long as `use` runs, or not at all if it has none on this machine. */
+export const VECTOR_SOURCES =
+  defineExtensionPoint<(use: (source: VectorSource) => Promise<void>) => Promise<void>>(
+    "vector-sources",
+  );
+
+export interface Embedder {
+  /**
+   * The vector to search the source with, which can then call `vec_distance_cosine`. Without one
+   * the search goes by keywords, and the user has been told why, unless nothing was ever embedded.
+   * With `strict`, a model's failure is an error instead.
+   */
+  queryVector(
+    text: string,
+    source: VectorSource,
+    options?: { strict?: boolean },
+  ): Promise<QueryVector | undefined>;
+  /** Gives every text of the source a vector. It throws if there is no model, or it fails. */
+  embedAll(source: VectorSource): Promise<{ model: string }>;
+}
+
+export const EMBEDDER = defineExtensionPoint<Embedder>("embedder");

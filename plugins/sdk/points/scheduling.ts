@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { defineExtensionPoint } from "../../../schemas/extension.js";
+import type { Run } from "../../../schemas/program.js";
+
+export interface Schedule {
+  programId: string;
+  everyMs?: number;
+  cron?: string;
+  tz?: string;
+  /** The next slot. */
+  nextAt: number;
+}
+
+/** All that a worker may ask of the store. SQLite decides what is due, whatever the driver. */
+export interface SchedulerPort {
+  /** The same for every worker of one store, and different for another store. */
+  storeId(): Promise<string>;
+  /** Due programs that nobody holds a lease on, the longest waiting first. */
+  due(options: { limit: number; scheduleGraceMs?: number }): Promise<string[]>;
+  /** Leases the program that has waited longest, if any is due. */
+  lease(): Promise<string | undefined>;
+  /** Runs the program, deriving, if it is still due. However many call it, one run commits. */
+  runIfDue(programId: string): Promise<Run | undefined>;
+  schedules(): Promise<Schedule[]>;
+  /** Changes whenever a program is added, changed or switched. */
+  scheduleRevision(): Promise<number>;
+  heartbeat(worker: { id: string; driver: string }): Promise<void>;
+  leave(workerId: string): Promise<void>;
+}
+
+export const SCHEDULER = defineExtensionPoint<SchedulerPort>("scheduler");
+
+/** Work that a plugin wants a worker to keep doing, such as delivering alerts. */
+export interface BackgroundTask {
+  /** Starts what is due, without waiting for it. It is called many times a second. */
+  tick(): void;
+  /** Does what is due now, and waits for it. */
+  drain(): Promise<void>;
+  /** Waits for what has been started. */
+  stop(): Promise<void>;
+}
+
+export const BACKGROUND_TASKS = defineExtensionPoint<BackgroundTask>("background-tasks");
+
+/** Runs what `recall worker` runs, and `task` with it, until the caller's signal or just `once`. */
+export type WorkerLoop = (
+  request: { once: boolean; redis?: string; metricsPort?: number },
+  task?: BackgroundTask,
+) => Promise<{ id: string; driver: string; programsRun?: number }>;
+
+export const WORKER_LOOP = defineExtensionPoint<WorkerLoop>("worker-loop");
+
+export function stepSchema() {
+  return z.object({ name: z.string(), ok: z.boolean(), summary: z.string() });
+}
+
+export type Step = z.infer<ReturnType<typeof stepSchema>>;
+
+/** What `operate once` does before the programs and the maintenance pass. */
+export const OPERATING_STEPS = defineExtensionPoint<() => Promise<Step>>("operating-steps");

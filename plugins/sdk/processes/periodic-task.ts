@@ -1,0 +1,38 @@
+import { messageOf } from "../../../schemas/errors.js";
+import type { BackgroundTask } from "../points/scheduling.js";
+
+/** Work that a worker does at its start and then now and again, never twice at once. */
+export function periodicTask(
+  name: string,
+  everyMs: number,
+  log: (level: "error", event: string, fields: Record<string, unknown>) => void,
+  work: (signal: AbortSignal) => Promise<void>,
+): BackgroundTask {
+  const stopper = new AbortController();
+  let running: Promise<void> | undefined;
+  let dueAt = 0;
+
+  const run = (): Promise<void> => {
+    running ??= work(stopper.signal)
+      .catch((error) => {
+        if (!stopper.signal.aborted) log("error", `${name}_failed`, { error: messageOf(error) });
+      })
+      .finally(() => {
+        running = undefined;
+        dueAt = performance.now() + everyMs;
+      });
+
+    return running;
+  };
+
+  return {
+    tick() {
+      if (performance.now() >= dueAt) void run();
+    },
+    drain: run,
+    async stop() {
+      stopper.abort();
+      await running;
+    },
+  };
+}

@@ -1,0 +1,113 @@
+import type { Graph } from "../../../kernel/index.js";
+import type { Assessment, Cell } from "../../../schemas/index.js";
+import type { Change } from "./changes.js";
+import { withCorrections } from "./corrections.js";
+import { changeNote } from "./lines.js";
+import type { Section } from "./packet.js";
+import { staleness } from "./staleness.js";
+
+const LOW_CONFIDENCE = 0.4;
+
+const SECTION_OF_KIND = new Map<string, Section>([
+  ["belief_update", "active_beliefs"],
+  ["hypothesis", "active_beliefs"],
+  ["risk", "risks"],
+  ["task", "tasks"],
+  ["objective", "tasks"],
+]);
+
+/** A cell that the packet would like to show. */
+export interface Candidate {
+  cell: Cell;
+  assessment: Assessment;
+  section: Section;
+  notes: string[];
+  /** The cells that it must not be shown without. */
+  needs: string[];
+}
+
+function sectionOf(
+  cell: Cell,
+  assessment: Assessment,
+  facts: { corrects: boolean; doubtful: boolean },
+): Section {
+  if (cell.status !== "active") return "stale_or_low_trust";
+
+  const contested = assessment.challengers.some((voice) => voice.kind !== "concerns");
+  if (contested) return "conflicts";
+
+  // The first section, so that a correction is read before what it corrects whatever its kind.
+  if (cell.policy.pinned || facts.corrects) return "relevant_memory";
+  if (assessment.challengers.length > 0) return "conflicts";
+  if (facts.doubtful) return "stale_or_low_trust";
+
+  return SECTION_OF_KIND.get(cell.kind) ?? "relevant_memory";
+}
+
+function candidateOf(graph: Graph, id: string, corrects: boolean, change?: Change): Candidate {
+  const cell = graph.cell(id);
+  const assessment = graph.assess(id);
+  const active = cell.status === "active";
+
+  const doubts = [
+    ...(active && staleness(cell, Date.parse(cell.createdAt)).from <= graph.now ? ["stale"] : []),
+    ...(active ? graph.fallenPremises(id) : [])
+      .slice(0, 1)
+      .map((premise) => `fallen premise:${graph.handle(premise.id)}`),
+  ];
+  const doubtful = doubts.length > 0 || assessment.effective < LOW_CONFIDENCE;
+
+  const changedBy = change?.changedBy === cell.actor ? undefined : change?.changedBy;
+  const notes = [
+    ...(active && cell.policy.pinned ? ["pinned"] : []),
+    ...(change ? [changeNote(change.change, change.changedAt, changedBy)] : []),
+    ...doubts,
+  ];
+
+  const challenger = assessment.challengers.find(
+    (voice) => voice.kind !== "verdict" && graph.sees(voice.id),
+  );
+  const needs = active && challenger ? [challenger.id] : [];
+
+  return {
+    cell,
+    assessment,
+    section: sectionOf(cell, assessment, { corrects, doubtful }),
+    notes,
+    needs,
+  };
+}
+
+/** These cells in their order, with the corrections and challengers that must go with them. */
+export function candidatesFor(
+  graph: Graph,
+  ids: readonly string[],
+  changed: ReadonlyMap<string, Change> = new Map(),
+): Map<string, Candidate> {
+  const ranked = withCorrections(
+    graph,
+    ids.map((id) => ({ id, score: 0 })),
+  );
+  const candidates = new Map(
+    ranked.map(({ id, corrects }) => [
+      id,
+      candidateOf(graph, id, corrects.length > 0, changed.get(id)),
+    ]),
+  );
+
+  for (const { id, corrects } of ranked) {
+    for (const corrected of corrects) {
+      const candidate = candidates.get(corrected);
+      if (candidate?.needs.length === 0) candidate.needs.push(id);
+    }
+  }
+
+  // A cell that only raises a concern is no correction, so nothing has brought it in yet.
+  for (const { needs } of candidates.values()) {
+    for (const id of needs) {
+      if (!candidates.has(id)) candidates.set(id, candidateOf(graph, id, true));
+    }
+  }
+
+  return candidates;
+}

@@ -1,0 +1,109 @@
+import type { Graph } from "../../../kernel/index.js";
+import type { Scored } from "../points/search.js";
+
+/** How many challengers of one cell are pulled in without having matched the query. */
+const MAX_CHALLENGERS = 3;
+
+export interface Ranked {
+  id: string;
+  score: number;
+  /** The cells in this list that it replaces or contradicts. */
+  corrects: string[];
+}
+
+/** Puts each cell's corrections above it, even those that share no word with the query. */
+export class Corrections {
+  readonly #graph: Graph;
+  readonly #latest = new Map<string, string>();
+  /** For each cell, the matches that contradict it. */
+  readonly #matchedChallengers = new Map<string, string[]>();
+
+  constructor(graph: Graph, matched: readonly string[] = []) {
+    this.#graph = graph;
+
+    for (const id of matched) {
+      const targets = graph.outgoing(id).filter(({ kind }) => kind === "contradicts");
+      if (targets.length === 0 || !this.#isLive(id)) continue;
+
+      for (const { target } of targets) {
+        this.#matchedChallengers.set(target, [...(this.#matchedChallengers.get(target) ?? []), id]);
+      }
+    }
+  }
+
+  /** The last link of the cell's chain. */
+  latest(id: string): string {
+    const walked = new Set([id]);
+    let last = id;
+
+    for (const link of walked) {
+      last = link;
+
+      const next = this.#latest.get(link) ?? this.#graph.successor(link);
+      if (next) walked.add(next);
+    }
+
+    for (const link of walked) this.#latest.set(link, last);
+
+    return last;
+  }
+
+  /** The active cells that directly correct this one. */
+  of(id: string): string[] {
+    const latest = this.latest(id);
+    const successor = latest !== id && this.#graph.status(latest) === "active" ? [latest] : [];
+    const heaviest = this.#graph
+      .contradictions(id)
+      .filter((voice) => this.#graph.sees(voice.id))
+      .slice(0, MAX_CHALLENGERS);
+    const matched = this.#matchedChallengers.get(id) ?? [];
+
+    return [...new Set([...successor, ...heaviest.map((voice) => voice.id), ...matched])];
+  }
+
+  /** A correction takes the score of the cell that brought it in. */
+  order(matches: readonly { id: string; score: number }[]): Ranked[] {
+    const ordered: Ranked[] = [];
+    const seen = new Map<string, Ranked>();
+
+    // Depth first, on a stack of our own: a run of corrections can be any length.
+    const stack: { ranked: Ranked; pending: string[] }[] = [];
+
+    const visit = (id: string, score: number): Ranked => {
+      const known = seen.get(id);
+      if (known) return known;
+
+      const ranked: Ranked = { id, score, corrects: [] };
+      seen.set(id, ranked);
+      stack.push({ ranked, pending: this.of(id) });
+
+      return ranked;
+    };
+
+    for (const { id, score } of matches) {
+      visit(id, score);
+
+      for (let top = stack.at(-1); top; top = stack.at(-1)) {
+        const correction = top.pending.shift();
+
+        if (correction) visit(correction, score).corrects.push(top.ranked.id);
+        else if (stack.pop()) ordered.push(top.ranked);
+      }
+    }
+
+    return ordered;
+  }
+
+  #isLive(id: string): boolean {
+    const { status, challengers } = this.#graph.assess(id);
+
+    return status === "active" && !challengers.some((voice) => voice.kind === "verdict");
+  }
+}
+
+/** The cells in their order, with every correction placed above what it corrects. */
+export function withCorrections(graph: Graph, cells: readonly Scored[]): Ranked[] {
+  const ids = cells.map((cell) => cell.id);
+
+  return new Corrections(graph, ids).order(cells);
+}

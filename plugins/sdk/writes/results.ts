@@ -1,0 +1,100 @@
+import * as z from "zod";
+import type { Graph } from "../../../kernel/graph/graph.js";
+import {
+  type Block,
+  type Cell,
+  cellSchema,
+  fail,
+  failIfAny,
+  type Issue,
+  issueBlocks,
+  issueSchema,
+  type Outcome,
+  outcomeSchema,
+  shortId,
+  toned,
+} from "../../../schemas/index.js";
+
+// The two shapes in which operations report a write, so that every plugin's look the same.
+
+export type AdmitResult = Omit<Outcome, "targetId"> & { node: Cell | null };
+
+export function admitResultSchema(): z.ZodType<AdmitResult> {
+  return outcomeSchema().omit({ targetId: true }).extend({ node: cellSchema().nullable() });
+}
+
+/** For a write to a cell. A refusal is part of the result. */
+export function admitResult(graph: Graph, outcome: Outcome): AdmitResult {
+  const { accepted, targetId, issues, warnings, attenuations, mutations, ...ids } = outcome;
+  const node = targetId && graph.has(targetId) ? graph.cell(targetId) : null;
+
+  return { accepted, node, ...ids, issues, warnings, attenuations, mutations };
+}
+
+export interface Held {
+  held: true;
+  reviewId: string;
+  warnings: Issue[];
+}
+
+/** The thing as it stands after a write, or the review that the write waits in. */
+export type Standing<Value> = Held | (Value & { duplicateOf?: string; warnings?: Issue[] });
+
+export function standingSchema<Value>(value: z.ZodType<Value>): z.ZodType<Standing<Value>> {
+  const warnings = z.array(issueSchema());
+
+  return z.union([
+    z.object({ held: z.literal(true), reviewId: z.string(), warnings }),
+    value.and(z.object({ duplicateOf: z.string().optional(), warnings: warnings.optional() })),
+  ]);
+}
+
+/** For any other single write. A refusal is thrown. */
+export function standingOf<Value>(
+  [outcome]: Outcome[],
+  read: (targetId: string, journalId: string) => Value,
+): Standing<Value> {
+  if (!outcome) return fail("internal", "A write had no outcome.");
+
+  const { issues, held, reviewId, targetId, journalId, duplicateOf, warnings } = outcome;
+  failIfAny(issues);
+  if (held && reviewId) return { held, reviewId, warnings };
+
+  return { ...read(targetId ?? "", journalId ?? ""), duplicateOf, warnings };
+}
+
+export function heldBlocks({ reviewId, warnings }: Omit<Held, "held">): Block[] {
+  return [
+    { line: [toned("warn", "Held for review"), shortId(reviewId)] },
+    ...warnings.map((warning) => ({ line: ["-", warning.message] })),
+  ];
+}
+
+export function findingBlocks(result: { issues: Issue[]; warnings: Issue[] }): Block[] {
+  return [...issueBlocks("refused", result.issues), ...issueBlocks("warning", result.warnings)];
+}
+
+export function admitBlocks(result: AdmitResult): Block[] {
+  const { node, reviewId, duplicateOf, attenuations, mutations } = result;
+  if (result.held && reviewId) return heldBlocks({ reviewId, warnings: result.warnings });
+  if (!node) return findingBlocks(result);
+
+  const verb = node.status === "withdrawn" ? "Withdrawn" : "Admitted";
+
+  return [
+    {
+      line: [
+        duplicateOf ? toned("muted", `Already ${verb.toLowerCase()}`) : toned("good", verb),
+        node.handle,
+        node.title,
+      ],
+    },
+    ...attenuations.map(({ from, to, reason }) => ({
+      line: [toned("warn", "capped:"), `confidence ${from} became ${to}: ${reason}`],
+    })),
+    ...mutations.map(({ hook, fields }) => ({
+      line: [toned("warn", "changed:"), `${hook} changed ${fields.join(", ")}`],
+    })),
+    ...findingBlocks(result),
+  ];
+}

@@ -1,0 +1,90 @@
+import type { Context } from "../../sdk/index.js";
+import {
+  Budget,
+  checkBytes,
+  DEFAULT_WORDS,
+  LIMITS,
+  PACKET_SECTIONS,
+  type Packet,
+  PROGRAMS,
+  type ProposalInput,
+  parseTimes,
+} from "../../sdk/index.js";
+import { cellQuery } from "../words/cell-query.js";
+import { PacketBuilder } from "./packet.js";
+import { selectCells } from "./select.js";
+
+/** No line is shorter, so this bounds how many cells are worth fetching. */
+const MIN_WORDS_PER_CELL = 7;
+const CELL_RANGE = { min: 20, max: 1000 };
+/** Programs get their room after this many cells, so a closed gate is not the first thing cut. */
+const CELLS_BEFORE_PROGRAMS = 3;
+const MAX_PROGRAMS = 8;
+const MAX_PREMISES = 8;
+
+export interface CompileRequest {
+  task: string;
+  words?: number;
+  tokens?: number;
+  project?: string;
+  asOf?: string;
+}
+
+export async function compile(request: CompileRequest, context: Context): Promise<Packet> {
+  const { task, project } = request;
+  checkBytes(task, LIMITS.queryBytes, "The task", "task");
+
+  const { asOf } = await parseTimes(request, context.now());
+  const query = await cellQuery(task, context, asOf);
+  const [programs] = await context.extensions(PROGRAMS);
+  const sections = await context.extensions(PACKET_SECTIONS);
+
+  const room = Math.ceil((request.words ?? request.tokens ?? DEFAULT_WORDS) / MIN_WORDS_PER_CELL);
+  const limit = Math.min(CELL_RANGE.max, Math.max(CELL_RANGE.min, room));
+
+  return context.read(
+    (graph) => {
+      const selection = selectCells(graph, query, limit);
+      const packet = new PacketBuilder(task, Budget.of(request), selection);
+      const ids = [...selection.candidates.keys()];
+
+      const pinned = ids.findLastIndex((id) =>
+        selection.candidates.get(id)?.notes.includes("pinned"),
+      );
+      const lead = pinned + 1 + CELLS_BEFORE_PROGRAMS;
+
+      for (const id of ids.slice(0, lead)) packet.addCell(id);
+      for (const program of programs?.standingOn(ids, { asOf, limit: MAX_PROGRAMS }) ?? []) {
+        packet.addProgram(program);
+      }
+      for (const section of sections)
+        packet.addSection(section.name, section.lines({ task, cellIds: ids, asOf }));
+      for (const id of ids.slice(lead)) packet.addCell(id);
+
+      return packet.finish();
+    },
+    { asOf, project },
+  );
+}
+
+export async function incept(
+  { objective, ...request }: Omit<CompileRequest, "task"> & { objective: string },
+  context: Context,
+): Promise<{ packet: Packet; template: ProposalInput }> {
+  const packet = await compile({ ...request, task: objective }, context);
+
+  // A hypothesis that rested on a broken claim would be flagged from the start.
+  const premises = context.read((graph) => packet.cells.filter((id) => !graph.assess(id).broken));
+
+  return {
+    packet,
+    template: {
+      schema_version: "recall.write.v1",
+      intent: { kind: "hypothesis" },
+      content: { title: "", body: "", summary: objective },
+      scope: { project: request.project },
+      evidence: { depends_on: premises.slice(0, MAX_PREMISES) },
+      confidence: { value: 0.5 },
+    },
+  };
+}

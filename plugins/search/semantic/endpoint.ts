@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { isObject } from "../../sdk/index.js";
+import { modelError } from "./model-error.js";
+import type { Settings } from "./settings.js";
+
+type Endpoint = Extract<Settings, { url: string }>;
+
+const PATHS = { ollama: "/api/embed", openai: "/embeddings" };
+const DEFAULT_RETRY_MS = 1000;
+const TOO_LARGE = /context length|too (?:large|long|many)|max(?:imum)?[ _]|exceed|batch size/i;
+
+const numbers = z.array(z.number());
+const ollamaReply = z.object({ embeddings: z.array(numbers) });
+const openaiReply = z.object({ data: z.array(z.object({ index: z.int(), embedding: numbers })) });
+
+/** People give the server, the API's base, or the whole route. */
+export function routeOf(kind: Endpoint["kind"], address: URL): string {
+  const url = new URL(address);
+  const path = url.pathname.replace(/\/+$/, "");
+  const base =
+    kind === "ollama"
+      ? path.replace(/\/(?:api(?:\/embed(?:dings)?)?|v1)$/, "")
+      : path.replace(/\/embeddings$/, "").replace(/^$/, path === "" ? "/v1" : "");
+
+  url.pathname = base + PATHS[kind];
+
+  return url.href;
+}
+
+function refusal({ status, headers }: Response, body: string): Error {
+  const cause = `answered HTTP ${status}`;
+
+  if (status === 401 || status === 403) {
+    return modelError(`${cause}: it refused the key`, {}, "Set it again with --key-env.");
+  }
+
+  if (status === 404) {
+    const remedy = "Check the URL and the model's name. With Ollama, pull the model first.";
+
+    return modelError(`${cause}: there is no such model or route`, {}, remedy);
+  }
+
+  if (status === 429 && body.includes("insufficient_quota")) {
+    return modelError(`${cause}: the quota is used up`, {}, "Check the account's plan.");
+  }
+
+  if (status === 413 || (status !== 429 && status >= 400 && TOO_LARGE.test(body))) {
+    return modelError(`${cause}: the input is too large`, { tooLarge: true });
+  }
+
+  if (status !== 408 && status !== 429 && status < 500) return modelError(cause);
+
+  const seconds = Number(headers.get("retry-after") ?? Number.NaN);
+
+  return modelError(cause, { retryAfterMs: seconds >= 0 ? seconds * 1000 : DEFAULT_RETRY_MS });
+}
+
+function vectorsIn(kind: Endpoint["kind"], body: string): number[][] {
+  try {
+    const reply: unknown = JSON.parse(body);
+    if (kind === "ollama") return ollamaReply.parse(reply).embeddings;
+
+    const rows = openaiReply.parse(reply).data.sort((a, b) => a.index - b.index);
+
+    return rows.map(({ embedding }) => embedding);
+  } catch {
+    throw modelError(`did not answer in the format of the ${kind} API`);
+  }
+}
+
+/** One request. No redirect is followed, so the texts and the key go nowhere else. */
+export async function askEndpoint(
+  { kind, url, key, model }: Endpoint,
+  input: string[],
+  signal: AbortSignal,
+): Promise<number[][]> {
+  let response: Response;
+  let body: string;
+
+  try {
+    response = await fetch(url, {
+      method: "POST",
+      redirect: "manual",
+      headers: {
+        "content-type": "application/json",
+        ...(key && { authorization: `Bearer ${key}` }),
+      },
+      body: JSON.stringify({ model, input }),
+      signal,
+    });
+    body = await response.text();
+  } catch (error) {
+    const code = isObject(error) && isObject(error.cause) ? error.cause.code : undefined;
+
+    throw modelError(`cannot be reached${typeof code === "string" ? ` (${code})` : ""}`, {
+      retryAfterMs:
+        code === "ECONNRESET" || code === "UND_ERR_SOCKET" ? DEFAULT_RETRY_MS : undefined,
+    });
+  }
+
+  if (!response.ok) throw refusal(response, body);
+
+  return vectorsIn(kind, body);
+}

@@ -1,0 +1,140 @@
+import { setTimeout } from "node:timers/promises";
+import { clip, fail, messageOf, plural, type Vector } from "../../sdk/index.js";
+import { askCommand } from "./command.js";
+import { askEndpoint } from "./endpoint.js";
+import { modelError, recourseOf } from "./model-error.js";
+import type { Settings } from "./settings.js";
+
+/** Only the start of a longer text is embedded. Small models read no more than this. */
+const TEXT_LENGTH = 2000;
+const SHORTEST_CUT = 100;
+const QUERY_TIMEOUT_MS = 10_000;
+const BATCH_TIMEOUT_MS = 300_000;
+const RETRIES = 4;
+const LONGEST_WAIT_MS = 60_000;
+
+function packed(rows: number[][], expected: number): Vector[] {
+  if (rows.length !== expected) {
+    throw modelError(`gave ${plural(rows.length, "vector")} for ${plural(expected, "text")}`);
+  }
+
+  const vectors = rows.map((row) => Float32Array.from(row));
+  const size = vectors[0]?.length;
+
+  if (!size || vectors.some((vector) => vector.length !== size || !vector.every(Number.isFinite))) {
+    throw modelError("gave vectors that are empty, not finite or of different sizes");
+  }
+
+  return vectors.map((vector) => new Uint8Array(vector.buffer));
+}
+
+async function ask(
+  settings: Settings,
+  texts: string[],
+  timeoutMs: number,
+  signal: AbortSignal,
+): Promise<Vector[]> {
+  const late = AbortSignal.timeout(timeoutMs);
+  const either = AbortSignal.any([signal, late]);
+  // An API refuses an empty text, and half of a surrogate pair.
+  const input = texts.map((text) => Buffer.from(text.trim() || "-").toString());
+
+  try {
+    either.throwIfAborted();
+
+    const rows = await (settings.kind === "command"
+      ? askCommand(settings, input, either)
+      : askEndpoint(settings, input, either));
+
+    return packed(rows, texts.length);
+  } catch (error) {
+    if (signal.aborted) throw modelError("was not waited for: the work was stopped");
+
+    throw late.aborted ? modelError(`did not answer in ${timeoutMs / 1000} s`) : error;
+  }
+}
+
+/** One try, since somebody is waiting and keywords will do. */
+export async function embedQuery(
+  settings: Settings,
+  text: string,
+  signal: AbortSignal,
+  timeoutMs = QUERY_TIMEOUT_MS,
+): Promise<Vector> {
+  const query = (settings.queryPrefix ?? "") + clip(text, TEXT_LENGTH);
+  const [vector = fail("internal", "A vector is missing.")] = await ask(
+    settings,
+    [query],
+    timeoutMs,
+    signal,
+  );
+
+  return vector;
+}
+
+async function patiently(
+  settings: Settings,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Vector[]> {
+  for (let tried = 0; ; tried += 1) {
+    try {
+      return await ask(settings, texts, BATCH_TIMEOUT_MS, signal);
+    } catch (error) {
+      const { retryAfterMs } = recourseOf(error);
+      if (retryAfterMs === undefined || retryAfterMs > LONGEST_WAIT_MS || tried === RETRIES)
+        throw error;
+
+      // If the wait is cut short, the next try says so.
+      await setTimeout(Math.min(LONGEST_WAIT_MS, retryAfterMs * 2 ** tried), undefined, {
+        signal,
+      }).catch(() => undefined);
+    }
+  }
+}
+
+/** What the model finds too large is halved: first the batch, then the one text that is left. */
+async function inParts(
+  settings: Settings,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Vector[]> {
+  try {
+    return await patiently(settings, texts, signal);
+  } catch (error) {
+    const [only = ""] = texts;
+    if (!recourseOf(error).tooLarge || (texts.length === 1 && only.length <= SHORTEST_CUT))
+      throw error;
+    if (texts.length === 1)
+      return inParts(settings, [clip(only, Math.ceil(only.length / 2))], signal);
+
+    const half = Math.ceil(texts.length / 2);
+
+    return [
+      ...(await inParts(settings, texts.slice(0, half), signal)),
+      ...(await inParts(settings, texts.slice(half), signal)),
+    ];
+  }
+}
+
+export function embedTexts(
+  settings: Settings,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Vector[]> {
+  const input = texts.map((text) => (settings.documentPrefix ?? "") + clip(text, TEXT_LENGTH));
+
+  return inParts(settings, input, signal);
+}
+
+/** Gives a connection `vec_distance_cosine`. */
+export async function loadVectorFunctions(load: (file: string) => void): Promise<void> {
+  try {
+    load((await import("sqlite-vec")).getLoadablePath());
+  } catch (error) {
+    fail("model_unavailable", `sqlite-vec did not load (${messageOf(error).split("\n")[0]}).`, {
+      remedy:
+        "Reinstall Recall with its optional dependencies, on a platform that sqlite-vec supports.",
+    });
+  }
+}

@@ -1,0 +1,66 @@
+import { existsSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import * as z from "zod";
+import { digestOf, fail, readPrivateFile, writePrivateFile } from "../../sdk/index.js";
+
+// The model is named in one private file in the user's home. Nothing in a repository, a store or
+// the environment can send texts somewhere, or start a command.
+
+function settingsSchema() {
+  const common = {
+    model: z.string(),
+    batchSize: z.int().min(1),
+    minSimilarity: z.number(),
+    queryPrefix: z.string().optional(),
+    documentPrefix: z.string().optional(),
+  };
+
+  return z.union([
+    z.object({
+      ...common,
+      kind: z.enum(["ollama", "openai"]),
+      url: z.url(),
+      key: z.string().optional(),
+    }),
+    z.object({ ...common, kind: z.literal("command"), command: z.string(), cwd: z.string() }),
+  ]);
+}
+
+export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+
+function settingsFile(): string {
+  return join(homedir(), ".recall", "embedder", "settings.json");
+}
+
+/** What is recorded with each vector. Vectors compare only if all of this was the same. */
+export function modelOf({ kind, model, documentPrefix }: Settings): string {
+  return `${kind}:${model}${documentPrefix ? `+${digestOf(documentPrefix).slice(0, 6)}` : ""}`;
+}
+
+export function loadSettings(): Settings | undefined {
+  if (!existsSync(settingsFile())) return undefined;
+
+  const file = readPrivateFile(settingsFile());
+  const problem = "problem" in file ? file.problem : `${settingsFile()} is damaged`;
+
+  return (
+    ("value" in file ? settingsSchema().safeParse(file.value).data : undefined) ??
+    fail("model_unavailable", `${problem}.`, { remedy: "Run `recall embedder set` again." })
+  );
+}
+
+export function requireSettings(): Settings {
+  return (
+    loadSettings() ??
+    fail("usage", "No embedding model is set.", { remedy: "Set one with `recall embedder set`." })
+  );
+}
+
+export function saveSettings(settings: Settings): void {
+  writePrivateFile(settingsFile(), settings);
+}
+
+export function removeSettings(): void {
+  rmSync(settingsFile(), { force: true });
+}

@@ -1,0 +1,228 @@
+import type { CellFilter, Graph } from "../../sdk/index.js";
+import { type Term, type Totals, totalsOf, weigh } from "./rarity.js";
+import { matchExpression } from "./tables.js";
+
+const K1 = 1.2;
+const B = 0.75;
+const TITLE_WEIGHT = 2;
+const FTS_RANK = `bm25(search_text, ${TITLE_WEIGHT}, 1)`;
+
+/** The rarer terms are those whose postings, together, are no more than this. */
+const RARE_POSTINGS = 3000;
+const MAX_COMMON_TERMS = 6;
+const RANKED_HERE = 300;
+const MIN_POOL = 50;
+
+export interface Match {
+  id: string;
+  seq: number;
+  importance: number;
+  createdAt: number;
+  active: boolean;
+  /** BM25 over all of the query's terms. */
+  relevance: number;
+}
+
+type Candidate = Pick<Match, "id" | "seq" | "importance" | "createdAt">;
+
+function allOf(terms: Term[]): string {
+  return matchExpression(
+    terms.map(({ text }) => text),
+    "AND",
+  );
+}
+
+function anyOf(terms: Term[]): string {
+  return matchExpression(
+    terms.map(({ text }) => text),
+    "OR",
+  );
+}
+
+/** What a cell of average length scores with one mention of each term. */
+function reachOf(terms: Term[]): number {
+  return terms.reduce((sum, { idf }) => sum + idf, 0);
+}
+
+function occurrences(column: string, term: string): number {
+  const needle = ` ${term} `;
+  let count = 0;
+
+  for (let at = column.indexOf(needle); at >= 0; at = column.indexOf(needle, at + 1)) count += 1;
+
+  return count;
+}
+
+function bm25(graph: Graph, seq: number, terms: Term[], totals: Totals): number {
+  const { title = "", body = "" } =
+    graph.sql.get<{ title: string; body: string }>(
+      "SELECT title, body FROM search_text WHERE rowid = ?",
+      seq,
+    ) ?? {};
+  const damping = K1 * (1 - B + (B * (title.length + body.length) * totals.cells) / totals.length);
+
+  return terms.reduce((sum, { text, idf }) => {
+    const count = TITLE_WEIGHT * occurrences(title, text) + occurrences(body, text);
+
+    return sum + (idf * count * (K1 + 1)) / (count + damping);
+  }, 0);
+}
+
+/** A cell's BM25, by default on every term of the query. */
+type Score = (seq: number, terms?: Term[]) => number;
+
+/** Gathers candidates from FTS5 and scores each on every term. */
+class Pool {
+  readonly matches = new Map<number, Match>();
+  readonly #scored = new Map<number, number>();
+  readonly #graph: Graph;
+  readonly #filter: CellFilter;
+  readonly #size: number;
+  readonly #score: Score;
+
+  constructor(graph: Graph, filter: CellFilter, size: number, score: Score) {
+    this.#graph = graph;
+    this.#filter = filter;
+    this.#size = size;
+    this.#score = score;
+  }
+
+  /** The scores of the active matches, best first. */
+  get scores(): number[] {
+    return [...this.matches.values()]
+      .filter((match) => match.active)
+      .map((match) => match.relevance)
+      .sort((a, b) => b - a);
+  }
+
+  /**
+   * Takes the best of all the cells that match. If some found no room, it returns the last that
+   * did, which scores at least as well as those on the terms of the match.
+   */
+  add(match: string): number | undefined {
+    // FTS5's own ranking first reads every posting of every term, so a few matches are ranked here.
+    const few = [...this.#candidates(match, "0", RANKED_HERE + 1)];
+
+    if (few.length > RANKED_HERE) return this.#take(this.#candidates(match, FTS_RANK));
+
+    this.#take(few.sort((a, b) => this.#weight(b) - this.#weight(a)));
+
+    return undefined;
+  }
+
+  /** The same, where the query has `others` beside the terms that are matched. */
+  addWithin(match: string, matched: Term[], others: Term[]): void {
+    const last = this.add(match);
+    if (last === undefined || others.length === 0) return;
+
+    // FTS5 ranks only by the terms of a match, on which the best cell may tie with thousands.
+    const reach = this.#score(last, matched) + (K1 + 1) * reachOf(others);
+    if (reach <= (this.scores[0] ?? 0)) return;
+
+    const further = anyOf(others.slice(0, MAX_COMMON_TERMS));
+    this.#take(this.#candidates(`(${match}) AND (${further})`, FTS_RANK));
+  }
+
+  #take(rows: Iterable<Candidate>): number | undefined {
+    // Replaced cells have their own allowance, so a long chain of versions crowds nothing out.
+    const room = { active: this.#size, replaced: MIN_POOL };
+
+    for (const row of rows) {
+      const status = this.#graph.status(row.id);
+      const share = status === "active" ? "active" : status === "superseded" && "replaced";
+      if (!share || room[share] === 0) continue;
+
+      room[share] -= 1;
+
+      if (!this.matches.has(row.seq)) {
+        const relevance = this.#relevance(row.seq);
+        this.matches.set(row.seq, { ...row, active: share === "active", relevance });
+      }
+
+      if (room.active === 0) return row.seq;
+    }
+
+    return undefined;
+  }
+
+  #relevance(seq: number): number {
+    const relevance = this.#scored.get(seq) ?? this.#score(seq);
+    this.#scored.set(seq, relevance);
+
+    return relevance;
+  }
+
+  #weight({ seq, importance }: Candidate): number {
+    return this.#relevance(seq) * (1 + importance);
+  }
+
+  /** The cells that match, best first. `rank` is trusted SQL; lower is better. */
+  #candidates(match: string, rank: string, limit = -1): Iterable<Candidate> {
+    const { condition, params } = this.#graph.where(this.#filter);
+
+    return this.#graph.sql.iterate(
+      `SELECT id, seq, importance, created_at AS createdAt FROM (
+         SELECT cells.id, cells.seq, cells.importance, cells.stated, cells.created_at,
+                ${rank} AS score
+         FROM search_text CROSS JOIN cells ON cells.seq = search_text.rowid
+         WHERE search_text MATCH :match AND ${condition}
+         ORDER BY search_text.rowid DESC LIMIT :limit
+       ) ORDER BY score * (1 + importance), stated DESC, seq DESC`,
+      { ...params, match, limit },
+    );
+  }
+}
+
+/** Cells that hold the common terms together: all of them, then ever fewer of the rarest. */
+function addIntersections(pool: Pool, common: Term[], limit: number): void {
+  const fewer = Math.min(common.length - 1, MAX_COMMON_TERMS);
+  const sizes = [common.length, ...Array.from({ length: fewer }, (_, at) => fewer - at)];
+
+  for (const size of sizes) {
+    const kept = common.slice(0, size);
+    const bar = reachOf(kept) * (size === common.length ? K1 + 1 : 1);
+    if ((pool.scores[limit - 1] ?? 0) >= bar) return;
+
+    pool.addWithin(allOf(kept), kept, common.slice(size));
+  }
+}
+
+/** Every intersection holds the rarest common term, which the best match may lack. */
+function addRemainders(pool: Pool, common: Term[]): void {
+  const [, first, ...rest] = common;
+  if (!first || rest.length === 0 || (pool.scores[0] ?? 0) >= reachOf([first, ...rest])) return;
+
+  pool.add(`${allOf([first])} AND (${anyOf(rest)})`);
+  addRemainders(pool, common.slice(1));
+}
+
+/**
+ * The active and replaced cells that match best. Candidates come from the rarer terms; common terms
+ * only nominate cells when they could still matter. No round stops at a cell's age.
+ */
+export function findMatches(
+  graph: Graph,
+  texts: string[],
+  filter: CellFilter,
+  limit: number,
+): Match[] {
+  const totals = totalsOf(graph);
+  const terms = weigh(graph, texts, totals);
+  const size = Math.max(MIN_POOL, 2 * limit);
+  const pool = new Pool(graph, filter, size, (seq, on = terms) => bm25(graph, seq, on, totals));
+
+  let postings = 0;
+  const rare = terms.filter((term) => {
+    postings += term.frequency;
+
+    return postings <= RARE_POSTINGS;
+  });
+  const common = terms.slice(rare.length);
+
+  if (rare.length > 0) pool.addWithin(anyOf(rare), rare, common);
+  if (common.length > 0) addIntersections(pool, common, limit);
+  addRemainders(pool, common);
+  if (common.length > 1 && pool.scores.length < limit) pool.add(anyOf(common));
+
+  return [...pool.matches.values()];
+}

@@ -1,0 +1,18 @@
+import type { Context, Search } from "../../sdk/index.js";
+import { cellQuery } from "./cell-query.js";
+import { cellsWithFacets } from "./facets.js";
+import { bestMatches } from "./rank.js";
+import { rarestFirst } from "./rarity.js";
+import { findMatches } from "./relevance.js";
+import { cellsWithAll } from "./similar.js";
+
+export function searchService(context: Context): Search {
+  return {
+    query: (text, asOf) => cellQuery(text, context, asOf),
+    best: bestMatches,
+    withAll: cellsWithAll,
+    withSome: (graph, terms, limit) => findMatches(graph, terms, { active: true }, limit),
+    withFacets: (graph, facets, filter = {}) => cellsWithFacets(graph, facets, filter),
+    rarestFirst,
+  };
+}

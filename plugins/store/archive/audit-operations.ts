@@ -1,0 +1,119 @@
+import * as z from "zod";
+import {
+  asOfSchema,
+  type Context,
+  closedObject,
+  defineOperation,
+  plural,
+  RecallError,
+  refSchema,
+  toned,
+} from "../../sdk/index.js";
+
+function auditSchema() {
+  return z.object({
+    claim: z.record(z.string(), z.unknown()),
+    result: z.record(z.string(), z.unknown()),
+    account: z.array(z.string()),
+    entries: z.int(),
+    head: z.string(),
+  });
+}
+
+export const auditExport = defineOperation({
+  name: "audit.export",
+  summary: "Write a bundle that proves a cell's confidence, a fact or a gate's run",
+  description:
+    "It holds the ids, actors and numbers of the whole journal, and the text of this result alone.",
+  access: "read",
+  permission: "admin",
+  local: true,
+  input: () =>
+    closedObject({
+      cell: refSchema.optional().describe("The cell whose effective confidence is to be proved"),
+      subject: z.string().optional().describe("The subject of the fact that is to be proved"),
+      predicate: z.string().optional().describe("Its predicate"),
+      run: z.string().trim().optional().describe("A run of a gate or a quorum"),
+      asOf: asOfSchema(),
+      out: z.string().min(1).default("-").describe("A new file; - is stdout"),
+    }),
+  output: () => auditSchema().extend({ file: z.string() }),
+  run: async (input, context) => (await import("./audit.js")).exportBundle(input, context),
+  cli: {
+    arguments: ["cell"],
+    wroteStdout: ({ file }) => file === "-",
+    examples: [
+      "audit export 6eba1114 --as-of friday > claim.jsonl",
+      "audit export --subject api --predicate deployment_target --out fact.jsonl",
+      "audit export --run 3f9c01ab --out release.jsonl",
+    ],
+  },
+  view: ({ account, entries, head }) => [
+    ...account.map((text) => ({ line: [text] })),
+    { line: [`Wrote ${plural(entries, "entry", "entries")}, with the head`, head] },
+  ],
+});
+
+function verifyStore(kept: string | undefined, context: Context) {
+  return context.read(({ journal }) => {
+    const verification = journal.verify();
+    if (kept === undefined || !verification.ok) return verification;
+
+    for (const { hash } of journal.links()) if (hash === kept) return verification;
+
+    const problem = "The head that you gave is not in the chain: it was cut short or rewritten.";
+
+    return { ...verification, ok: false, problem };
+  });
+}
+
+async function verifyFile(file: string, head: string | undefined) {
+  const { receive } = await import("./files.js");
+  const { verifyBundle } = await import("../../../verifier/index.js");
+
+  try {
+    return { ok: true, ...(await receive(file, (path) => verifyBundle(path, { head }))) };
+  } catch (error) {
+    if (!(error instanceof RecallError) || error.code !== "file_broken") throw error;
+
+    return { ok: false, problem: error.message };
+  }
+}
+
+export const auditVerify = defineOperation({
+  name: "audit.verify",
+  summary: "Work a bundle's result out again, or check the store's own chain",
+  access: "read",
+  storeAccess: ({ bundle }) => (bundle === undefined ? "read" : "none"),
+  permission: "read",
+  local: true,
+  input: () =>
+    closedObject({
+      bundle: z.string().min(1).optional().describe("From `audit export`; - is stdin"),
+      head: z
+        .string()
+        .trim()
+        .toLowerCase()
+        .regex(/^[0-9a-f]{64}$/, "expected 64 hexadecimal digits")
+        .optional()
+        .describe("A head hash that you kept, which the chain must hold"),
+    }),
+  output: () => auditSchema().partial().extend({ ok: z.boolean(), problem: z.string().optional() }),
+  async run({ bundle, head }, context) {
+    if (bundle !== undefined) return verifyFile(bundle, head);
+
+    (await import("./files.js")).demandStore(context);
+
+    return verifyStore(head, context);
+  },
+  failure: ({ ok }) => (ok ? undefined : { code: "file_broken" }),
+  cli: { arguments: ["bundle"], examples: ["audit verify release.jsonl", "audit verify"] },
+  view: ({ ok, problem, account = [], entries = 0, head }) => [
+    ...account.map((text) => ({ line: [text] })),
+    {
+      line: ok
+        ? [toned("good", "Verified"), `${plural(entries, "entry", "entries")}, with the head`, head]
+        : [toned("bad", "Not verified."), problem],
+    },
+  ],
+});

@@ -1,0 +1,84 @@
+// The private files beside a store, and the table in which a backup carries them.
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import {
+  type Context,
+  fail,
+  IN_MEMORY,
+  isObject,
+  messageOf,
+  parse,
+  readPrivateFile,
+  STORE_FOLDERS,
+  type StoreFolder,
+} from "../../sdk/index.js";
+import type { Connection } from "./copy.js";
+import { CARRIED } from "./stranded.js";
+
+/** A name becomes a path when it is restored, so it must not lead out of its folder. */
+const foldersSchema = z.array(
+  z.object({
+    name: z.string().regex(/^(?!(wal|shm|journal|backups)$)[a-z][a-z0-9-]*$/),
+    files: z.record(z.string().regex(/^[^/\\\0]+\.json$/), z.unknown()),
+  }),
+);
+
+export type Folders = z.infer<typeof foldersSchema>;
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => name.endsWith(".json"));
+  } catch (error) {
+    if (isObject(error) && error.code === "ENOENT") return [];
+
+    return fail("file_unreadable", `${folder} cannot be read (${messageOf(error)}).`);
+  }
+}
+
+/** A restore makes each file private, so one that came with a clone must not get into a backup. */
+function privateValue(path: string): unknown {
+  const file = readPrivateFile(path);
+
+  return "value" in file
+    ? file.value
+    : fail("file_unreadable", `No whole backup can be made: ${file.problem}.`, {
+        remedy: "If the file is yours, mend it and give it the mode 0600. If not, remove it.",
+      });
+}
+
+function filesIn(store: string, { name, read = privateValue }: StoreFolder): Folders[number] {
+  const folder = `${store}-${name}`;
+  const names = store === IN_MEMORY ? [] : namesIn(folder);
+
+  return { name, files: Object.fromEntries(names.map((file) => [file, read(join(folder, file))])) };
+}
+
+export async function foldersBeside(context: Context): Promise<Folders> {
+  const declared = await context.extensions(STORE_FOLDERS);
+  const folders = declared.map((folder) => filesIn(context.store.path, folder));
+
+  return parse(foldersSchema, folders, "folders");
+}
+
+/** An empty folder has a row too: a restore must not leave a later plugin in its place. */
+export function putFolders(copy: Connection, folders: Folders): void {
+  copy.exec(`
+    DROP TABLE IF EXISTS ${CARRIED};
+    CREATE TABLE ${CARRIED} (name TEXT PRIMARY KEY, files TEXT NOT NULL) STRICT;
+  `);
+
+  for (const { name, files } of folders) {
+    copy.prepare(`INSERT INTO ${CARRIED} VALUES (?, ?)`).run(name, JSON.stringify(files));
+  }
+}
+
+/** Leaves no trace of them in the copy. Undefined if the backup is of the store's file alone. */
+export function takeFolders(copy: Connection): Folders | undefined {
+  if (!copy.prepare("SELECT 1 FROM sqlite_schema WHERE name = ?").get(CARRIED)) return undefined;
+
+  const rows = copy.prepare<[], { name: string; files: string }>(`SELECT * FROM ${CARRIED}`).all();
+  copy.exec(`DROP TABLE ${CARRIED}`);
+
+  return foldersSchema.parse(rows.map(({ name, files }) => ({ name, files: JSON.parse(files) })));
+}

@@ -1,0 +1,104 @@
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdtempSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { fail, isObject, messageOf, writePrivateFile } from "../../sdk/index.js";
+import { changeCopy, withDraftOf } from "./copy.js";
+import { type Folders, takeFolders } from "./folders.js";
+
+/** SQLite would play a lost store's log over the restored one. */
+const SQLITE_FILES = ["wal", "shm", "journal"];
+
+export interface Restored {
+  store: string;
+  position: number;
+  /** How many files each folder got. Missing if the backup is of the store's file alone. */
+  files?: Record<string, number>;
+  /** Where what a lost store had left at the path now is. */
+  setAside?: string;
+}
+
+/** Turns a copy of the backup into a plain store, and gives what it carried. */
+function unpack(draft: string, backup: string): { position: number; folders?: Folders } {
+  try {
+    return changeCopy(draft, (copy) => {
+      if (copy.pragma("quick_check(1)", { simple: true }) !== "ok")
+        throw new Error("it is damaged");
+
+      const head = copy.prepare<[], { seq: number | null }>("SELECT max(seq) AS seq FROM journal");
+      const position = head.get()?.seq ?? 0;
+
+      // A backup does not list itself, and a purge must still name it.
+      copy.prepare("REPLACE INTO backups VALUES (?, ?)").run(backup, position);
+
+      return { position, folders: takeFolders(copy) };
+    });
+  } catch (error) {
+    if (isObject(error) && /^SQLITE_(FULL|IOERR)/.test(String(error.code))) throw error;
+
+    return fail("file_broken", `${backup} is not a whole backup (${messageOf(error)}).`);
+  }
+}
+
+/** They may be newer than the backup, as a secret saved since would be, so none is deleted. */
+function setAside(store: string, suffixes: string[]): string | undefined {
+  const left = suffixes.map((suffix) => `${store}-${suffix}`).filter((path) => existsSync(path));
+  if (left.length === 0) return undefined;
+
+  const folder = mkdtempSync(`${store}-replaced-`);
+  for (const path of left) renameSync(path, join(folder, basename(path)));
+
+  return folder;
+}
+
+function demandVacant(store: string): void {
+  if (existsSync(store)) {
+    fail("file_unwritable", `${store} exists already.`, {
+      field: "store",
+      remedy: "Stop all that uses it and move it away, or name a new file.",
+    });
+  }
+}
+
+/** The store's own file comes last, so there is no moment at which it runs without its policies. */
+export function restoreBackup(request: { file: string; store: string }): Promise<Restored> {
+  const [backup, store] = [resolve(request.file), resolve(request.store)];
+  const isNewFolder = !existsSync(dirname(store));
+
+  if (!statSync(backup, { throwIfNoEntry: false })?.isFile()) {
+    fail("file_unreadable", `There is no file ${backup}.`, { field: "file" });
+  }
+  if (statSync(`${backup}-wal`, { throwIfNoEntry: false })?.size) {
+    fail("file_broken", `${backup} is a store with changes in its -wal file, and not a backup.`, {
+      remedy: "Make a backup of it with `recall backup --db`, and restore that.",
+    });
+  }
+  demandVacant(store);
+
+  return withDraftOf(store, (draft) => {
+    if (isNewFolder) writeFileSync(join(dirname(store), ".gitignore"), "*\n");
+    copyFileSync(backup, draft);
+    chmodSync(draft, 0o600);
+
+    const { position, folders } = unpack(draft, backup);
+    demandVacant(store);
+    const aside = setAside(store, [...SQLITE_FILES, ...(folders ?? []).map(({ name }) => name)]);
+
+    for (const { name, files } of folders ?? []) {
+      for (const [file, value] of Object.entries(files)) {
+        writePrivateFile(join(`${store}-${name}`, file), value);
+      }
+    }
+
+    renameSync(draft, store);
+    const counts = folders?.map(({ name, files }) => [name, Object.keys(files).length]);
+
+    return { store, position, files: counts && Object.fromEntries(counts), setAside: aside };
+  });
+}

@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { fail, parse } from "../../sdk/index.js";
+import { fieldsOf, textSchema, textsSchema, timeIn } from "./fields.js";
+import { loadNote, type Note } from "./notes.js";
+import type { Source } from "./run.js";
+
+const memorySchema = z.object({
+  id: textSchema.optional(),
+  memory: textSchema.optional(),
+  content: textSchema.optional(),
+  text: textSchema.optional(),
+  categories: textsSchema.optional(),
+  user_id: textSchema.optional(),
+  agent_id: textSchema.optional(),
+});
+
+async function noteOf(value: unknown, row: string): Promise<Note> {
+  const fields = fieldsOf(value);
+  const { id, memory, content, text, categories, user_id, agent_id } = parse(memorySchema, fields);
+  const said =
+    memory ?? content ?? text ?? fail("invalid_input", "It has no `memory`, `content` or `text`.");
+
+  return {
+    row,
+    key: id,
+    text: said,
+    tags: { topics: categories, identities: [user_id ?? [], agent_id ?? []].flat() },
+    createdAt: await timeIn(fields, "created_at"),
+    changedAt: await timeIn(fields, "updated_at"),
+    endsAt: await timeIn(fields, "expiration_date"),
+  };
+}
+
+export const source: Source = {
+  holdsRows: (list) => /^(?:memories|results|data|relations)$/.test(list),
+
+  start(shelf, loader) {
+    const notes = shelf.list<Note>();
+
+    return {
+      async read({ list, value }, row) {
+        if (list === "relations") fail("invalid_input", "mem0's graph relations are not imported.");
+
+        const note = await noteOf(value, row);
+        notes.add(note, { at: note.changedAt ?? note.createdAt });
+      },
+
+      async write() {
+        for (const note of notes) await loadNote(loader, note);
+      },
+    };
+  },
+};

@@ -1,0 +1,131 @@
+import { createReadStream } from "node:fs";
+import { getManyValues, none } from "stream-chain/defs.js";
+import { Assembler } from "stream-json/assembler.js";
+import { jsonParser, type TokenSource } from "stream-json/parser.js";
+import { fail, formatBytes, isObject, LIMITS, messageOf } from "../../sdk/index.js";
+
+/** The `list` of a value that stands at the top of the file, as each does in JSON Lines. */
+export const TOP = "(top)";
+
+export interface Row {
+  /** The path of the array that held it, such as `tables.graph_nodes`. A bare array's is empty. */
+  list: string;
+  value: unknown;
+}
+
+interface Tokenizer {
+  /** `none` ends the input. The parser's own types leave that out. */
+  next(text: string | typeof none): ReturnType<TokenSource>;
+}
+
+async function* textOf(file: string, name: string): AsyncGenerator<string> {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+
+  try {
+    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
+      yield decoder.decode(chunk, { stream: true });
+    }
+
+    yield decoder.decode();
+  } catch (error) {
+    if (isObject(error) && error.code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
+      fail("invalid_json", `${name} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
+    }
+
+    fail("file_unreadable", `${name} cannot be read (${messageOf(error)}).`, { field: "file" });
+  }
+}
+
+/** Takes each element out of the wanted arrays as soon as it is whole, so that none piles up. */
+class Splitter {
+  line = 1;
+  rows = 0;
+  /** The bytes that have been read since the last row ended. */
+  pending = 0;
+  readonly #tokenize: Tokenizer["next"] = jsonParser({
+    streamValues: false,
+    jsonStreaming: true,
+    maxDepth: LIMITS.jsonDepth,
+  });
+  readonly #assembler = new Assembler();
+  readonly #wanted: (list: string) => boolean;
+
+  constructor(wanted: (list: string) => boolean) {
+    this.#wanted = wanted;
+  }
+
+  *take(text: string | typeof none): Generator<Row> {
+    const tokens = this.#tokenize(text);
+
+    for (const token of tokens === none ? [] : getManyValues(tokens)) {
+      const row = this.#rowAfter(this.#assembler.consume(token));
+      if (!row) continue;
+
+      this.rows += 1;
+      this.pending = 0;
+      yield row;
+    }
+  }
+
+  #rowAfter(assembler: Assembler): Row | undefined {
+    const { done, current } = assembler;
+    if (done) return Array.isArray(current) ? undefined : { list: TOP, value: current };
+    if (!Array.isArray(current) || current.length === 0) return undefined;
+
+    const { path } = assembler;
+    const list = path.join(".");
+    const outermost = path.every((step) => typeof step === "string");
+
+    return outermost && (list === "" || this.#wanted(list))
+      ? { list, value: current.pop() }
+      : undefined;
+  }
+}
+
+/**
+ * Streams one JSON value or JSON Lines. An object that held wanted arrays comes after their
+ * elements, with those arrays empty.
+ */
+export async function* readRows(
+  file: string,
+  wanted: (list: string) => boolean,
+): AsyncGenerator<Row> {
+  const name = file === "-" ? "The input" : file;
+  const splitter = new Splitter(wanted);
+  let blank = true;
+
+  function* parsing(text: string | typeof none): Generator<Row> {
+    try {
+      yield* splitter.take(text);
+    } catch (error) {
+      const said = messageOf(error).replace(/^parser(?: cannot parse input)?:? /i, "");
+      const place = `line ${splitter.line}${splitter.rows > 0 ? `, after row ${splitter.rows}` : ""}`;
+      const cause = text === none ? "is cut off or malformed" : "is not valid JSON";
+
+      fail("invalid_json", `${name} ${cause} at ${place} (${said}). Nothing was imported.`);
+    }
+  }
+
+  for await (const chunk of textOf(file, name)) {
+    blank &&= chunk.trim() === "";
+
+    // A line at a time, because the parser does not say where it stopped.
+    for (const [piece] of chunk.matchAll(/[^\n]+\n?|\n/g)) {
+      splitter.pending += Buffer.byteLength(piece);
+      yield* parsing(piece);
+      if (piece.endsWith("\n")) splitter.line += 1;
+    }
+
+    if (splitter.pending > LIMITS.bodyBytes) {
+      const limit = formatBytes(LIMITS.bodyBytes);
+
+      fail("limit_exceeded", `${name} has over ${limit} in one row, at line ${splitter.line}.`, {
+        remedy: "Check that it is a file of this kind, or take that row out.",
+      });
+    }
+  }
+
+  if (blank) fail("invalid_json", `${name} is empty.`);
+
+  yield* parsing(none);
+}

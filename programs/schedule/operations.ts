@@ -1,0 +1,106 @@
+import * as z from "zod";
+import {
+  type Context,
+  closedObject,
+  defineOperation,
+  labelSchema,
+  runSchema,
+  type SchedulerPort,
+} from "../../plugins/sdk/index.js";
+
+// The scheduler's port as operations, for a worker that has no access to the store's file.
+
+const step = { permission: "run", remote: "store", internal: true } as const;
+
+const id = () => labelSchema(64);
+const done = () => z.null();
+
+async function port(context: Context): Promise<SchedulerPort> {
+  return (await import("./scheduler.js")).localScheduler(context);
+}
+
+export const state = defineOperation({
+  ...step,
+  name: "scheduler.state",
+  summary: "Identify the store, and the revision of its schedules",
+  access: "read",
+  input: () => closedObject({}),
+  output: () => z.object({ storeId: z.string(), revision: z.int() }),
+  async run(_, context) {
+    const { storeId, scheduleRevision } = await port(context);
+
+    return { storeId: await storeId(), revision: await scheduleRevision() };
+  },
+});
+
+export const schedules = defineOperation({
+  ...step,
+  name: "scheduler.schedules",
+  summary: "List the programs' schedules",
+  access: "read",
+  input: () => closedObject({}),
+  output: () =>
+    z.array(
+      z.object({
+        programId: z.string(),
+        everyMs: z.number().optional(),
+        cron: z.string().optional(),
+        tz: z.string().optional(),
+        nextAt: z.number(),
+      }),
+    ),
+  run: async (_, context) => (await port(context)).schedules(),
+});
+
+export const due = defineOperation({
+  ...step,
+  name: "scheduler.due",
+  summary: "List the programs that are due",
+  access: "read",
+  input: () => closedObject({ limit: z.int().min(1), scheduleGraceMs: z.int().min(0).optional() }),
+  output: () => z.array(z.string()),
+  run: async (options, context) => (await port(context)).due(options),
+});
+
+export const lease = defineOperation({
+  ...step,
+  name: "scheduler.lease",
+  summary: "Lease the program that has waited longest",
+  access: "write",
+  input: () => closedObject({}),
+  output: () => z.object({ programId: z.string().optional() }),
+  run: async (_, context) => ({ programId: await (await port(context)).lease() }),
+});
+
+export const run = defineOperation({
+  ...step,
+  name: "scheduler.run",
+  summary: "Run a program if it is due",
+  description: "The server computes the run itself, so no worker can make its result up.",
+  access: "write",
+  input: () => closedObject({ programId: id() }),
+  output: () => z.object({ run: runSchema().optional() }),
+  run: async ({ programId }, context) => ({ run: await (await port(context)).runIfDue(programId) }),
+});
+
+export const heartbeat = defineOperation({
+  ...step,
+  name: "scheduler.heartbeat",
+  summary: "Say that a worker is alive",
+  access: "write",
+  input: () => closedObject({ id: id(), driver: id() }),
+  output: done,
+  run: async (worker, context) => (await port(context)).heartbeat(worker).then(() => null),
+});
+
+export const leave = defineOperation({
+  ...step,
+  name: "scheduler.leave",
+  summary: "Say that a worker has stopped",
+  access: "write",
+  input: () => closedObject({ id: id() }),
+  output: done,
+  run: async (worker, context) => (await port(context)).leave(worker.id).then(() => null),
+});
+
+export const schedulerOperations = [state, schedules, due, lease, run, heartbeat, leave] as const;

@@ -1,0 +1,55 @@
+import { beganAfter, type Conclusion, type Report } from "../journal/verdict-rules.js";
+import type { MemberCheck } from "../program.js";
+
+/** One check's reports on one member. */
+export interface Reported {
+  check: string;
+  conclusion(commit?: string): Conclusion | undefined;
+  /** The earliest from the tracked branch. */
+  first(): Report | undefined;
+}
+
+type Text = Pick<MemberCheck, "reason" | "runUrl" | "failures" | "from">;
+
+/**
+ * For each member, the checks that a gate has to reckon with: those that stand, or for a commit,
+ * those that judged it and those that it still waits for.
+ */
+export function checksOfMembers(
+  members: Reported[][],
+  commit: string | undefined,
+  textOf: (conclusion: Conclusion) => Text,
+): MemberCheck[][] {
+  const concluded = members.map((checks) =>
+    checks.map((reported) => ({ reported, conclusion: reported.conclusion(commit) })),
+  );
+  const everyReport = concluded.flat().flatMap(({ conclusion }) => conclusion?.reports ?? []);
+  const onCommit = [...new Map(everyReport.map((report) => [report.id, report])).values()];
+
+  function decided(check: string, conclusion: Conclusion): MemberCheck {
+    const { verdict, report, missingShards } = conclusion;
+    const { id, actor, commit: about } = report;
+    const at = new Date(conclusion.at).toISOString();
+    const shards = missingShards.length > 0 ? { missingShards } : {};
+
+    return { check, verdict, id, actor, commit: about, at, ...shards, ...textOf(conclusion) };
+  }
+
+  function awaited(reported: Reported): MemberCheck[] {
+    const first = commit === undefined ? undefined : reported.first();
+    if (!first) return [];
+
+    const standing = reported.conclusion();
+    if (standing?.verdict === "refuted" && standing.report.commit === undefined) {
+      return [{ check: reported.check, refutedWithoutCommit: true }];
+    }
+
+    return beganAfter(first, onCommit) ? [] : [{ check: reported.check }];
+  }
+
+  return concluded.map((checks) =>
+    checks.flatMap(({ reported, conclusion }) =>
+      conclusion ? [decided(reported.check, conclusion)] : awaited(reported),
+    ),
+  );
+}

@@ -1,0 +1,260 @@
+// How one check's reports add up. Gates, `checker gate` and the offline verifier all ask here.
+import type { Verdict } from "../edge.js";
+import type { ReportDetail } from "../report.js";
+
+const MIN_COMMIT_PREFIX = 7;
+const WORST_FIRST: readonly Verdict[] = ["refuted", "error", "unverifiable", "partial", "verified"];
+
+/** One verdict, as it was posted. */
+export interface Report extends ReportDetail {
+  id: string;
+  actor: string;
+  verdict: Verdict;
+  commit?: string;
+  /** Its `codeKey`. */
+  code: string;
+  /** Its commit's time, or else its own. */
+  ordinal: number;
+  at: number;
+  /** With `seq`, the order in which reports came, whatever the clock did meanwhile. */
+  arrival: number;
+  seq: number;
+}
+
+/** What a check says of one commit, with all its reports added up. */
+export interface Conclusion {
+  verdict: Verdict;
+  /** The latest report among those that decide it. */
+  report: Report;
+  reports: Report[];
+  /** The refutations that nothing has answered, each with its tests that never passed again. */
+  refutations: { report: Report; failed: string[] }[];
+  /** Each as `I/N`, after its part's name if it has one. */
+  missingShards: string[];
+  /** The time of the oldest report that it still rests on. */
+  at: number;
+}
+
+/** One check's reports on one cell from the tracked branch, looked up as they are needed. */
+export interface ReportSource {
+  /** By `ordinal`, and then by `seq`. */
+  newestFirst(): Iterable<Report>;
+  /** Those about the same code, in the order of `inLanes`. */
+  beside(report: Report): Iterable<Report>;
+  /** Those that name the commit among their ancestors, newest first. */
+  descendants(commit: string): Report[];
+}
+
+/** No verdicts at all verify nothing. */
+export function worst(verdicts: readonly Verdict[]): Verdict {
+  return WORST_FIRST.find((verdict) => verdicts.includes(verdict)) ?? "unverifiable";
+}
+
+/** Only a hash has short forms: `release-1` is not `release-10`. */
+export function sameCommit(posted: string | null | undefined, wanted: string): boolean {
+  if (!posted) return false;
+
+  const [short, long] = posted.length < wanted.length ? [posted, wanted] : [wanted, posted];
+  if (short === long) return true;
+
+  return short.length >= MIN_COMMIT_PREFIX && long.startsWith(short) && /^[\da-f]+$/.test(long);
+}
+
+/** What commits are indexed by: it is equal for all forms of one id. */
+export function commitKey(commit: string): string {
+  return commit.slice(0, MIN_COMMIT_PREFIX);
+}
+
+/** The same for any report. Those without a commit go together, unless their times differ. */
+export function codeKey({
+  commit,
+  committedAt,
+}: {
+  commit?: string;
+  committedAt?: number;
+}): string {
+  return commit === undefined ? `@${committedAt ?? ""}` : commitKey(commit);
+}
+
+/** Reports in different lanes never clear each other. */
+export function laneOf({ part, shard }: ReportDetail): string {
+  return part === undefined && !shard ? "" : `${shard?.index}/${shard?.count} ${part}`;
+}
+
+export function cameLater(a: Report, b: Report): boolean {
+  return (a.arrival - b.arrival || a.seq - b.seq) > 0;
+}
+
+/** Those in a lane first and then the rest, each from the last to arrive. */
+export function inLanes(reports: readonly Report[]): Report[] {
+  const isPlain = (report: Report): number => Number(laneOf(report) === "");
+
+  return reports.toSorted((a, b) => isPlain(a) - isPlain(b) || (cameLater(a, b) ? -1 : 1));
+}
+
+export function digestsIn(joined: string | undefined): string[] {
+  return joined ? joined.split(" ") : [];
+}
+
+/** Whether a report is a second try at what an earlier one checked, and so can clear it. */
+export function answers(later: Report, earlier: Report, all: readonly Report[]): boolean {
+  if (later === earlier || laneOf(later) !== laneOf(earlier)) return false;
+
+  const [second, first] = [later.attempt, earlier.attempt];
+  if (!second || !first) return cameLater(later, earlier);
+
+  // Two jobs of one run are different parts, unless the poster gave them one name.
+  const isNamed = later.part !== undefined;
+  const isOtherJob = !isNamed && second.job && first.job && second.job !== first.job;
+  const ranBeside = ({ attempt }: Report): boolean =>
+    attempt?.run === first.run && attempt.job === second.job;
+  if (isOtherJob && all.some(ranBeside)) return false;
+
+  if (second.run !== first.run) return cameLater(later, earlier);
+
+  return second.number === first.number
+    ? isNamed && cameLater(later, earlier)
+    : second.number > first.number;
+}
+
+/** With no commit the code may have changed, so then any decision is about all of its tests. */
+function startsAfresh({ verdict, tests, commit }: Report): boolean {
+  return commit === undefined
+    ? verdict === "verified" || verdict === "refuted"
+    : verdict === "verified" && !tests;
+}
+
+/** A check may report thousands of times on one commit, so what is surely replaced is not read. */
+function stillRelevant(reports: Iterable<Report>): Report[] {
+  const relevant: Report[] = [];
+
+  for (const report of reports) {
+    relevant.push(report);
+    if (laneOf(report) === "" && !report.attempt && startsAfresh(report)) break;
+  }
+
+  return relevant;
+}
+
+/** A required test may have run in another shard. */
+function withOthers(report: Report, all: readonly Report[]): Verdict {
+  const lacks = digestsIn(report.tests?.lacks);
+  const counts = (other: Report): boolean =>
+    report.commit !== undefined || !answers(report, other, all);
+  const isCovered = (pattern: string): boolean =>
+    all.some((other) => digestsIn(other.tests?.covers).includes(pattern) && counts(other));
+
+  return lacks.length > 0 && lacks.every(isCovered) ? "verified" : report.verdict;
+}
+
+function missingShardsOf(reports: readonly Report[]): string[] {
+  const present = new Set(reports.map(laneOf));
+  const sets = new Map(reports.map((each) => [`${each.shard?.count} ${each.part}`, each]));
+
+  return [...sets.values()]
+    .flatMap(({ part, shard: { count } = { count: 0 } }) =>
+      Array.from({ length: count }, (_, at) => ({ part, shard: { index: at + 1, count } })),
+    )
+    .filter((lane) => !present.has(laneOf(lane)))
+    .map(({ part, shard }) => `${part ?? ""} ${shard.index}/${shard.count}`.trim())
+    .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+}
+
+/** What is left of a verdict other than `verified`, after the decisions that answer it. */
+function remainder(report: Report, retries: Report[]): { verdict: Verdict; failed: string[] } {
+  if (retries.some(startsAfresh)) return { verdict: "verified", failed: [] };
+
+  const passed = new Set(retries.flatMap(({ tests }) => digestsIn(tests?.passed)));
+  const failed = digestsIn(report.tests?.failed).filter((test) => !passed.has(test));
+  if (failed.length > 0 || retries.length === 0) return { verdict: report.verdict, failed };
+
+  // Nobody knows which tests a broken run never reached, but a smaller run cannot have them all.
+  const { brokeOff, ran = 0 } = report.tests ?? {};
+  const isMadeUp = !brokeOff || retries.some(({ tests }) => (tests?.ran ?? 0) >= ran);
+
+  return { verdict: isMadeUp ? "verified" : "error", failed };
+}
+
+/** Adds up the reports about one commit, which come in the order of `inLanes`. */
+export function conclude(source: Iterable<Report>): Conclusion | undefined {
+  const reports = stillRelevant(source).sort((a, b) => (cameLater(a, b) ? -1 : 1));
+  const verdicts = new Map(reports.map((report) => [report, withOthers(report, reports)]));
+  const decisions = reports.filter((each) => /verified|refuted/.test(verdicts.get(each) ?? ""));
+
+  const open = reports
+    .filter((report) => verdicts.get(report) !== "verified")
+    .map((report) => {
+      const retries = decisions.filter((later) => answers(later, report, reports));
+
+      return { report, ...remainder(report, retries) };
+    })
+    .filter(({ verdict }) => verdict !== "verified");
+
+  const missingShards = missingShardsOf(reports);
+  const whole = missingShards.length > 0 ? "partial" : "verified";
+  const verdict = worst([whole, ...open.map((each) => each.verdict)]);
+  const report = open.find((each) => each.verdict === verdict)?.report ?? reports[0];
+  if (!report) return undefined;
+
+  const at = reports
+    .filter((each) => !decisions.some((later) => answers(later, each, reports)))
+    .reduce((oldest, each) => Math.min(oldest, each.at), report.at);
+  const refutations = open.filter((each) => each.verdict === "refuted");
+
+  return { verdict, report, reports, refutations, missingShards, at };
+}
+
+/** One report about each commit, the latest first. A commit is later than its ancestors. */
+function* latestFirst(source: ReportSource): Generator<Report> {
+  const seen = new Set<string>();
+
+  function* withDescendants(report: Report): Generator<Report> {
+    const { commit, code } = report;
+    if (seen.has(commit ?? code)) return;
+
+    seen.add(commit ?? code);
+    for (const child of commit ? source.descendants(commit) : []) yield* withDescendants(child);
+    yield report;
+  }
+
+  for (const report of source.newestFirst()) yield* withDescendants(report);
+}
+
+/**
+ * The latest commit's conclusion. One that decides nothing never ends an earlier refutation, and a
+ * pass on changes that nobody has committed never ends a commit's.
+ */
+export function standingConclusion(source: ReportSource): Conclusion | undefined {
+  let latest: Conclusion | undefined;
+  let changesPassed = false;
+
+  for (const report of latestFirst(source)) {
+    if (changesPassed && report.commit === undefined) continue;
+
+    const conclusion = conclude(source.beside(report));
+    latest ??= conclusion;
+
+    if (conclusion?.verdict === "refuted") return conclusion;
+    if (conclusion?.verdict !== "verified") continue;
+    if (!conclusion.report.uncommitted) break;
+
+    changesPassed = true;
+  }
+
+  return latest;
+}
+
+/**
+ * Whether a check, known by its first report from the tracked branch, began only after the commit
+ * that these reports are about. That commit does not wait for it: nothing later blocks a rollback.
+ */
+export function beganAfter(first: Report, onCommit: readonly Report[]): boolean {
+  const names = (report: Report, { commit }: Report): boolean =>
+    (report.ancestors ?? []).some((ancestor) => sameCommit(commit, ancestor));
+  const isLater = (report: Report): boolean =>
+    cameLater(first, report) && first.ordinal >= report.ordinal && !names(report, first);
+
+  return (
+    first.commit !== undefined && onCommit.some((report) => names(first, report) || isLater(report))
+  );
+}
