@@ -1,9 +1,12 @@
 import { defineConfig } from "vitest/config";
 
+const slow = Boolean(process.env.TEST_SLOW);
+
 export default defineConfig({
   test: {
-    include: ["**/*.test.ts"],
-    exclude: ["**/node_modules/**", "dist/**"],
+    // The slow suites are run by `npm run check:release`.
+    include: [slow ? "**/*.slow.test.ts" : "**/*.test.ts"],
+    exclude: ["**/node_modules/**", "dist/**", ...(slow ? [] : ["**/*.slow.test.ts"])],
     setupFiles: ["testing/temporary-home.ts"],
     maxWorkers: "100%",
     // A guard against hangs on a loaded machine. No test asserts on speed.

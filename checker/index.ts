@@ -5,6 +5,7 @@ import {
   contribute,
   definePlugin,
   PLUGIN_API_VERSION,
+  VERDICT,
   VERSION,
 } from "../plugins/sdk/index.js";
 import { failures, ingest, ledger, post, report, retire, standing } from "./operations.js";
@@ -18,6 +19,7 @@ export const checkerPlugin = definePlugin({
   description: "Verdicts of tests and CI as evidence, tied to a commit",
   requires: ["firewall"],
   migrations: MIGRATIONS,
+  families: [VERDICT],
   operations: [
     ...([run, verifyCommit, report, ingest, gate, ledger, retire, installHook] as const),
     ...([post, standing, failures] as const),

@@ -1,3 +1,4 @@
+import { REPLAY } from "../plugins/sdk/index.js";
 /** The `commit_prefix` of an entry that retires its check. */
 export const RETIREMENT = "!";
 
@@ -17,7 +18,6 @@ export const MIGRATIONS = [
   `,
   `
   DELETE FROM checker_ledger;
-  UPDATE plugins SET projected = 0 WHERE name = 'checker';
 
   ALTER TABLE checker_ledger ADD COLUMN project TEXT NOT NULL DEFAULT '';
   ALTER TABLE checker_ledger ADD COLUMN branch TEXT;
@@ -26,6 +26,7 @@ export const MIGRATIONS = [
   CREATE INDEX checker_ledger_by_branch ON checker_ledger (branch, project);
   CREATE INDEX checker_ledger_tracking ON checker_ledger (seq) WHERE tracked_branch IS NOT NULL;
   `,
+  REPLAY,
 ];
 
 export interface LedgerRow {

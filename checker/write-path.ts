@@ -6,6 +6,7 @@ import {
   ERRORS,
   GLOBAL_PROJECT,
   may,
+  type ReadSql,
   type Sql,
   VERDICT,
   type WritePath,
@@ -48,8 +49,8 @@ function guardChecks({ entry, effects, caller, graph }: AppliedChange): Decision
   return undefined;
 }
 
-function projectOf(sql: Sql, cellId: string | undefined): string | undefined {
-  const query = "SELECT project FROM cells WHERE id = ?";
+function projectOf(sql: ReadSql, cellId: string | undefined): string | undefined {
+  const query = "SELECT project FROM cells_v1 WHERE id = ?";
 
   return cellId && sql.get<{ project: string }>(query, cellId)?.project;
 }

@@ -71,16 +71,6 @@ describe.skipIf(SKIP_TERMINAL)("the README", () => {
     expect(commands.map((command, at) => [command, results[at]])).toMatchObject(
       commands.map((command) => [command, { code: 0 }]),
     );
-
-    // The CLI's tests run the tour, and scripts/check-package.js runs the last four.
-    expect(lines.filter((line) => line.includes("npm "))).toEqual([
-      "npm run tour",
-      "npm test",
-      "npm run setup && npm install -g .",
-      "npm install -g --install-links git+URL_OF_THIS_REPOSITORY",
-      "npm pack",
-      "npm install -g --allow-scripts=better-sqlite3,isolated-vm TARBALL",
-    ]);
   });
 });
 

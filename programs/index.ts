@@ -46,6 +46,7 @@ export function programsPlugin(): Plugin<
     apiVersion: PLUGIN_API_VERSION,
     description: "Sandboxed programs that stand on bundles of claims",
     migrations: MIGRATIONS,
+    families: ["program"],
     operations: [...operations, ...consentOperations(consent)],
     contributions: [
       contribute(SANDBOX, async (context) => guarded(await sandbox(), consent, context)),
@@ -66,8 +67,8 @@ export function programsPlugin(): Plugin<
 
         return (cellIds) => context.read((graph) => derivedCopies(graph, cellIds));
       }),
-      contribute(ARCHIVED_TABLES, async (context) =>
-        (await import("./runs/archived.js")).archivedTables(context),
+      contribute(ARCHIVED_TABLES, async () =>
+        (await import("./runs/archived.js")).archivedTables(),
       ),
       contribute(HEALTH_CHECKS, async (context) => [
         await (await import("./health.js")).checkSandbox(await sandbox(), consent.given(context)),

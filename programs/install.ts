@@ -51,10 +51,10 @@ async function install(
   await checkProvided(context, draft.spec);
 
   const prepared = await context.prepare([programWrite(draft, replaced?.journalId)]);
-  failIfAny(prepared.admissions.flatMap((admission) => admission.issues));
+  failIfAny(prepared.forecast().flatMap(({ issues }) => issues));
 
   // Source that awaits review is not run. It takes its state from its first run instead.
-  const held = prepared.admissions.some((admission) => admission.holds.length > 0);
+  const held = prepared.forecast().some((row) => row.held);
   const { input, reads } = context.read((graph) => inputFor(graph, draft));
   const first = held ? undefined : await evaluate(context, draft.spec, input);
   if (first && "error" in first && first.refusal) throw first.refusal;

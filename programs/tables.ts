@@ -1,4 +1,4 @@
-import { fail, type Sql } from "../plugins/sdk/index.js";
+import { fail, type ReadSql } from "../plugins/sdk/index.js";
 
 /** The programs themselves are in the journal. These tables are operational: a rebuild leaves them. */
 export const MIGRATIONS = [
@@ -115,7 +115,7 @@ export interface SettingsRow {
   clock: number;
 }
 
-export function settingsOf(sql: Sql): SettingsRow {
+export function settingsOf(sql: ReadSql): SettingsRow {
   return (
     sql.get("SELECT * FROM program_settings") ??
     fail("store_invalid", "The programs' settings are missing.")

@@ -145,6 +145,7 @@ const reviewSource: Hook = {
   name: "custom-source",
   phase: "validate",
   types: ["record"],
+  imports: false,
   run(write, { caller }) {
     const spec =
       write.type === "record" &&
@@ -163,10 +164,10 @@ export const writePath: WritePath = {
   hooks: [reviewSource],
   guard: (change) => refuseLoops(change) ?? protectGates(change),
 
-  applied(change) {
+  applied(change, sql) {
     const { entry, graph } = change;
-    wakeReaders(change);
+    wakeReaders(change, sql);
 
-    if (entry.action === "purge") eraseCopies(graph, entry.targetId);
+    if (entry.action === "purge") eraseCopies(graph, sql, entry.targetId);
   },
 };

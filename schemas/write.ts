@@ -2,10 +2,13 @@ import * as z from "zod";
 import { edgeInputSchema } from "./edge.js";
 import { nameSchema, projectSchema, refSchema, uuidSchema, wordSchema } from "./fields.js";
 import { issueSchema } from "./issue.js";
+import { EDGE, POLICY, REVIEW } from "./journal/entry.js";
 import { lazy } from "./lazy.js";
 import { proposalSchema } from "./proposal.js";
 
 const reason = z.string().max(4096).optional();
+
+const familySchema = wordSchema.refine((name) => name !== REVIEW && name !== POLICY, "is reserved");
 
 /** The `journalId` of the version that a change was based on. It is refused if that has moved. */
 const basedOn = z.string().optional();
@@ -17,7 +20,7 @@ export const writeSchemas = lazy(() => ({
   /** A versioned document of a plugin's own, such as a program. */
   record: z.object({
     type: z.literal("record"),
-    family: wordSchema.refine((family) => !["edge", "review"].includes(family), "is reserved"),
+    family: familySchema.refine((family) => family !== EDGE, "is reserved"),
     id: uuidSchema.optional(),
     name: nameSchema.optional(),
     /** A caller who is limited to some projects sees a record only by this, or by its links. */
@@ -30,7 +33,7 @@ export const writeSchemas = lazy(() => ({
   withdraw: z.object({
     type: z.literal("withdraw"),
     ref: refSchema,
-    family: wordSchema.refine((family) => family !== "review", "is reserved").optional(),
+    family: familySchema.optional(),
     reason,
   }),
   rollback: z.object({ type: z.literal("rollback"), entry: refSchema, reason }),

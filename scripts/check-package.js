@@ -1,13 +1,23 @@
 // Installs the project outside the checkout with the README's own commands, and runs the main job
-// there: from a tarball or, with --git, from a git URL of the last commit.
+// there: from a tarball or, with --git, from a git URL of the last commit. Only --clean compiles the
+// native modules again and tries the plugin scaffolds, which takes minutes.
 import { execFileSync, execSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "recall-package-"));
+const clean = process.argv.includes("--clean");
 const windows = process.platform === "win32";
 
 function run(command, args, cwd = scratch) {
@@ -16,11 +26,12 @@ function run(command, args, cwd = scratch) {
 
 /** Runs the README's install command that ends in `ending`, with `source` in place of that. */
 function install(ending, source, prefix, cwd = scratch) {
+  const flags = `--prefix "${prefix}" ${clean ? "" : "--ignore-scripts --prefer-offline"}`;
   const commands = readFileSync(join(root, "README.md"), "utf8").match(/npm install -g [^`\r\n]*/g);
   const command = commands.find((each) => each.endsWith(ending));
   if (!command) throw new Error(`The README has no install command that ends in ${ending}`);
 
-  execSync(`${command.slice(0, -ending.length)}"${source}" --prefix "${prefix}"`, {
+  execSync(`${command.slice(0, -ending.length)}"${source}" ${flags}`, {
     cwd,
     stdio: "inherit",
   });
@@ -32,6 +43,21 @@ function installCopy() {
   } else {
     run("npm", ["pack", "--silent", "--pack-destination", scratch], root);
     install("TARBALL", join(scratch, readdirSync(scratch)[0]), scratch);
+  }
+}
+
+function borrowNativeModules(lib) {
+  const installed = join(lib, "node_modules", "recall-graph", "node_modules");
+
+  for (const name of readdirSync(installed).filter((each) =>
+    /^(better-sqlite3|isolated-vm)/.test(each),
+  )) {
+    const built = join(root, "node_modules", name);
+    const files = existsSync(built) ? readdirSync(built, { recursive: true }) : [];
+
+    for (const file of files.filter((each) => each.endsWith(".node"))) {
+      cpSync(join(built, file), join(installed, name, file));
+    }
   }
 }
 
@@ -78,10 +104,11 @@ function tryAsPluginAuthor(recall, name, ...flags) {
 }
 
 try {
+  const lib = windows ? scratch : join(scratch, "lib");
   installCopy();
+  if (!clean) borrowNativeModules(lib);
   doctor(scratch);
 
-  const lib = windows ? scratch : join(scratch, "lib");
   run(process.execPath, [join(lib, "node_modules", "recall-graph", "examples", "tour.js")]);
 
   writeFileSync(join(lib, "consumer.mjs"), CONSUMER);
@@ -92,13 +119,15 @@ try {
   const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext"];
   run(process.execPath, [tsc, ...flags, "typed.mts"], lib);
 
-  if (!windows) {
+  if (clean && !windows) {
     tryAsPluginAuthor(join(scratch, "bin", "recall"), "team-policy");
     tryAsPluginAuthor(join(scratch, "bin", "recall"), "team-tools", "--trusted");
   }
 
-  install(".", ".", join(scratch, "linked"), root);
-  doctor(join(scratch, "linked"));
+  if (clean) {
+    install(".", ".", join(scratch, "linked"), root);
+    doctor(join(scratch, "linked"));
+  }
 
   console.log(`The installed package runs the main job on Node ${process.version}.`);
 } finally {

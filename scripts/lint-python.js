@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { obtain } from "./outside-programs.js";
 
-const ruff = obtain({ name: "ruff" });
+const [ruff] = obtain([{ name: "ruff" }]);
 
 if (ruff) {
   const args = ["check", "--no-cache", "clients/python"];

@@ -1,32 +1,50 @@
-// Finds a program that the tests or the linter need, and fetches it if it is missing.
+// Finds the programs that the tests or the linter need, and fetches those that are missing.
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 
-const TOOLS = resolve("node_modules", ".cache", "tools");
+const TOOLS = resolve("node_modules", ".cache", "programs");
 
 function succeeds(command, args, stdio = "ignore") {
   return spawnSync(command, args, { stdio }).status === 0;
 }
 
 function find({ name }) {
-  return [join(TOOLS, name, "bin", name), name].find((path) => succeeds(path, ["--version"]));
+  return [join(TOOLS, "bin", name), name].find((path) => succeeds(path, ["--version"]));
 }
 
-/** Into this checkout where that is possible, and system-wide only as root. */
-function fetchProgram({ name, apt, conda = true }) {
-  console.error(`Fetching ${name}.`);
+/** Into this checkout, in one environment. */
+function fromConda(names) {
+  const verb = existsSync(TOOLS) ? "install" : "create";
 
-  const create = ["create", "-y", "-q", "-p", join(TOOLS, name), "-c", "conda-forge", name];
-  if (conda && succeeds("micromamba", create, "inherit")) return;
+  succeeds("micromamba", [verb, "-y", "-q", "-p", TOOLS, "-c", "conda-forge", ...names], "inherit");
+}
 
-  if (apt && process.getuid?.() === 0 && succeeds("apt-get", ["update", "-qq"], "inherit")) {
-    succeeds("apt-get", ["install", "-y", "-qq", apt], "inherit");
+/** System-wide, and so only as root. */
+function fromApt(names) {
+  if (process.getuid?.() === 0 && succeeds("apt-get", ["update", "-qq"], "inherit")) {
+    succeeds("apt-get", ["install", "-y", "-qq", ...names], "inherit");
   }
 }
 
-/** Its path or name, or undefined if it cannot be had. `name` is its name on conda-forge. */
-export function obtain(program) {
-  if (!find(program)) fetchProgram(program);
+/** The path or name of each, or undefined if it cannot be had. `name` is its name on conda-forge. */
+export function obtain(programs) {
+  let paths = programs.map(find);
 
-  return find(program);
+  for (const [fetch, packageOf] of [
+    [fromConda, ({ name, conda = true }) => conda && name],
+    [fromApt, ({ apt }) => apt],
+  ]) {
+    const names = programs
+      .filter((_, at) => !paths[at])
+      .map(packageOf)
+      .filter(Boolean);
+    if (names.length === 0) continue;
+
+    console.error(`Fetching ${names.join(", ")}.`);
+    fetch(names);
+    paths = programs.map((program, at) => paths[at] ?? find(program));
+  }
+
+  return paths;
 }

@@ -19,7 +19,9 @@ const PROGRAMS = [
   { name: "fish", apt: "fish", variable: "TEST_FISH", suites: "fish completion" },
 ];
 
-const paths = Object.fromEntries(PROGRAMS.map((each) => [each.variable, obtain(each) ?? ""]));
+const paths = Object.fromEntries(
+  obtain(PROGRAMS).map((path, at) => [PROGRAMS[at].variable, path ?? ""]),
+);
 const vitest = ["node_modules/vitest/vitest.mjs", "run", ...process.argv.slice(2)];
 const env = { ...process.env, ...paths };
 const { status } = spawnSync(process.execPath, vitest, { stdio: "inherit", env });

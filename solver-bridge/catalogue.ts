@@ -3,7 +3,7 @@ import { didYouMean, fail, messageOf, SOLVERS } from "../plugins/sdk/index.js";
 import { type Entry, entryOf } from "./entry.js";
 import { externalEntry } from "./external/entry.js";
 import { readRegistration, registeredNames } from "./external/registry.js";
-import type { Listing } from "./operations.js";
+import type { Listing } from "./shapes.js";
 
 /** The built-in solvers, and those of other plugins. */
 export async function contributed(context: Context): Promise<Entry[]> {

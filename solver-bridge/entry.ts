@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Solver } from "../plugins/sdk/index.js";
-import type { Details, Listing } from "./operations.js";
+import type { Details, Listing } from "./shapes.js";
 import { directSteps, type Steps } from "./steps.js";
 import { threadSteps } from "./threads.js";
 

@@ -1,41 +1,11 @@
 import * as z from "zod";
-import {
-  CONTRACT_KINDS,
-  closedObject,
-  csvTargetSchema,
-  defineOperation,
-  MAX_SOLVE_MS,
-  solverNameSchema,
-} from "../plugins/sdk/index.js";
+import { closedObject, defineOperation } from "../plugins/sdk/index.js";
 import { runResultSchema } from "./outcome.js";
+import { detailsSchema, listingSchema, runInput, solverName } from "./shapes.js";
 import { listBlocks, runBlocks, showBlocks } from "./views.js";
 
 const catalogue = () => import("./catalogue.js");
 const registration = () => import("./external/register.js");
-
-const solverName = () => solverNameSchema().describe("The solver's name");
-
-const listingSchema = () =>
-  z.object({
-    name: z.string(),
-    version: z.string(),
-    summary: z.string(),
-    contracts: z.array(z.enum(CONTRACT_KINDS)),
-    external: z.boolean(),
-  });
-
-export type Listing = z.infer<ReturnType<typeof listingSchema>>;
-
-const detailsSchema = () =>
-  listingSchema().extend({
-    /** JSON Schemas. */
-    input: z.record(z.string(), z.unknown()),
-    output: z.record(z.string(), z.unknown()),
-    csv: csvTargetSchema().optional(),
-    example: z.unknown().optional(),
-  });
-
-export type Details = z.infer<ReturnType<typeof detailsSchema>>;
 
 export const list = defineOperation({
   name: "solver.list",
@@ -66,38 +36,6 @@ export const show = defineOperation({
   cli: { arguments: ["name"], examples: ["solver show qubo"] },
   view: showBlocks,
 });
-
-const runInput = () =>
-  closedObject({
-    name: solverName(),
-    input: z.unknown().optional().describe("The problem, as `solver show` describes it"),
-    csv: z
-      .string()
-      .optional()
-      .describe("CSV for the problem's main field: the text, or on the command line a file"),
-    column: z
-      .array(z.string().trim().min(1))
-      .default([])
-      .describe("A column of the CSV to read, by name or by number from 1"),
-    header: z.boolean().default(false).describe("The CSV's first row names its columns"),
-    decimal: z.enum(["point", "comma"]).optional().describe("The CSV's decimal mark"),
-    derive: z.boolean().default(false).describe("Admit the verified result as a claim"),
-    fresh: z.boolean().default(false).describe("Solve it even if a claim holds the answer"),
-    seed: z
-      .int()
-      .min(0)
-      .max(2 ** 31 - 1)
-      .default(1)
-      .describe("Seeds a solver that uses chance"),
-    timeoutMs: z
-      .int()
-      .min(1)
-      .max(MAX_SOLVE_MS)
-      .optional()
-      .describe("The deadline of the whole run (default: 60000, or an external solver's own)"),
-  });
-
-export type RunInput = z.output<ReturnType<typeof runInput>>;
 
 export const run = defineOperation({
   name: "solver.run",

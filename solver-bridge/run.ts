@@ -15,9 +15,9 @@ import { findSolver } from "./catalogue.js";
 import { findClaim, record, slotOf } from "./claims.js";
 import { withDeadline } from "./deadline.js";
 import type { Entry } from "./entry.js";
-import type { RunInput } from "./operations.js";
 import type { RunResult, Solved } from "./outcome.js";
 import type { RawInput } from "./problem.js";
+import type { RunInput } from "./shapes.js";
 import type { Posed, Steps } from "./steps.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;

@@ -1,6 +1,6 @@
 import { type Block, clip, isObject, issueBlocks, shortId, toned } from "../plugins/sdk/index.js";
-import type { Details, Listing } from "./operations.js";
 import { contractInWords, type RunResult } from "./outcome.js";
+import type { Details, Listing } from "./shapes.js";
 
 const RESULT_LENGTH = 10_000;
 

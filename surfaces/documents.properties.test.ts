@@ -1,7 +1,8 @@
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { forAll, misshapen, outcomeOf } from "../testing/properties.js";
-import { openTestStore } from "../testing/store.js";
+import { openTestStore, temporaryFolder } from "../testing/store.js";
 
 /** Operations that take a document of the user's, each with a sound input for two cells. */
 const INPUTS = {
@@ -54,5 +55,12 @@ test.each(Object.keys(INPUTS))(
       },
       40,
     );
+
+    // What was accepted must be whole: it replays to the same tables, and another store takes it.
+    const [file, copy] = [join(temporaryFolder(), "archive.jsonl"), await openTestStore()];
+    await s.call("export", { file });
+
+    expect(await s.call("repair")).toMatchObject({ ok: true, drifted: [] });
+    expect(await copy.call("import", { file })).toMatchObject({ added: await journal() });
   },
 );

@@ -7,9 +7,11 @@ import {
   PLUGIN_API_VERSION,
   parse,
   plural,
+  STATUS_WARNINGS,
   VERSION,
   WORKER_LOOP,
 } from "../plugins/sdk/index.js";
+import { consumerWarnings, MIGRATIONS } from "./consumers.js";
 
 const worker = defineOperation({
   name: "worker",
@@ -65,8 +67,10 @@ export const workersPlugin = definePlugin({
   apiVersion: PLUGIN_API_VERSION,
   description: "The embedded and BullMQ workers, and metrics",
   requires: ["programs"],
+  migrations: MIGRATIONS,
   operations: [worker, metrics],
   contributions: [
+    contribute(STATUS_WARNINGS, consumerWarnings),
     contribute(WORKER_LOOP, async (context) => {
       const { runWorker } = await import("./worker.js");
 

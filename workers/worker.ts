@@ -7,6 +7,7 @@ import {
   SCHEDULER,
   type WorkerLoop,
 } from "../plugins/sdk/index.js";
+import { consumerTasks } from "./consumers.js";
 import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
 import { embeddedDriver } from "./embedded.js";
 
@@ -85,6 +86,7 @@ export async function runWorker(
     await context.extensions(SCHEDULER);
   // Alerts need the channels' private files, so a server delivers its own.
   const tasks = context.server ? [] : await context.extensions(BACKGROUND_TASKS);
+  tasks.push(...(await consumerTasks(context)));
   if (extraTask) tasks.push(extraTask);
 
   const options = { port, log: context.log, concurrency: request.concurrency };

@@ -1,17 +1,14 @@
-import { type Caller, demand } from "../../schemas/caller.js";
 import { fail, type Sql } from "../../schemas/index.js";
 import type { ChainLink } from "../../schemas/journal/chain.js";
 import { fingerprintOf } from "../../schemas/journal/digest.js";
 import { type Draft, EDGE, type Entry, type EntryOf } from "../../schemas/journal/entry.js";
+import { mergedEdge } from "../../schemas/journal/merge-edges.js";
 import { Graph } from "../graph/graph.js";
-import { project } from "../graph/projection.js";
 import { Rules } from "../graph/rules.js";
-import { blaming } from "../host/plugin-tables.js";
-import { Journal, toEntry } from "../store/journal.js";
-import { afterRivals, stampAt } from "./clock.js";
-import { type CommitEnvironment, demandUniqueNames } from "./commit.js";
-import { mergedEdge } from "./merge-edges.js";
+import { type Journal, toEntry } from "../store/journal.js";
+import { Applier, type CommitEnvironment, demandUniqueNames } from "./apply.js";
 import { planErasure } from "./plan-undo.js";
+import { digestWith, type Screening } from "./screen.js";
 
 export interface Adoption {
   added: number;
@@ -71,18 +68,17 @@ function stillHolds(
 
 /**
  * Appends the entries of another journal that this one has not seen, with their own ids, actors
- * and times. They were admitted where they were written, so no hook or guard judges them again.
+ * and times. Names are checked at the end, since either store may have passed one on.
  */
 export function adopt(
   links: Iterable<ChainLink>,
-  caller: Caller,
-  { store: { sql }, paths, now, newId }: CommitEnvironment,
+  { caller, digest }: Screening,
+  environment: CommitEnvironment,
 ): Adoption {
-  demand(caller, "admin", "Importing a journal");
-
-  const journal = new Journal(sql);
-  const ownEntries = journal.head().seq;
-  const [rules, graph] = [new Rules(sql), new Graph(sql, now)];
+  const { sql, reader } = environment.store;
+  const applier = new Applier(environment);
+  const { journal, after: ownEntries } = applier;
+  const [rules, graph] = [new Rules(sql), new Graph(reader, environment.now)];
   const records = new Map<string, string>();
   /** For each purged id, the stores that did not purge it. */
   const purged = new Map<string, Set<Side>>();
@@ -95,20 +91,14 @@ export function adopt(
   const isTheirs = (entry: Entry): boolean => !isOurs(entry) || shared.has(entry.id);
 
   const apply = (entry: Entry): void => {
-    const effects = project(sql, journal, entry);
-    const change = { entry, effects, caller, after: ownEntries, graph: new Graph(sql, now) };
-
-    for (const [id, family] of effects.records) records.set(id, family);
-    for (const path of paths) blaming(path.plugin, "applied", () => path.applied?.(change));
+    for (const [id, family] of applier.apply(entry, caller).records) records.set(id, family);
   };
-
-  const append = (draft: Draft): void => {
-    const at = stampAt(now, journal.lastTime());
-
-    apply(journal.append(afterRivals(sql, draft, at), { id: newId(), at, actor: caller.actor }));
-  };
+  const append = (draft: Draft): void => apply(applier.append(draft, caller.actor));
+  let seen = digest === undefined ? undefined : "";
 
   for (const link of links) {
+    if (seen !== undefined) seen = digestWith(seen, link);
+
     const entry = toEntry({ ...link, seq: 0 });
     const { action, targetId } = entry;
     const known = isKnown(sql, journal, link, entry);
@@ -126,8 +116,14 @@ export function adopt(
     counts[known ? "known" : "added"] += 1;
   }
 
+  if (seen !== digest) fail("forbidden", "These are not the entries that the hooks passed.");
+
   for (const id of editedThere) {
-    const draft = graph.records.get(EDGE, id) && mergedEdge(graph, id, { isOurs, isTheirs });
+    const standing = graph
+      .entriesAbout(id)
+      .filter((entry) => entry.action === "record")
+      .filter((entry) => !graph.rolledBackBy(entry.id));
+    const draft = graph.records.get(EDGE, id) && mergedEdge(standing, { isOurs, isTheirs });
 
     if (draft) append(draft);
   }

@@ -1,5 +1,7 @@
 import { type Caller, demandProject, outsideActor } from "../../schemas/caller.js";
 import {
+  changedFields,
+  deepFreeze,
   fail,
   GLOBAL_PROJECT,
   type Issue,
@@ -7,15 +9,22 @@ import {
   LIMITS,
   messageOf,
   type Outcome,
+  payloadOf,
   RecallError,
   type Write,
   type WriteInput,
 } from "../../schemas/index.js";
 import { attenuation, reviewReason } from "../../schemas/write/cell-policy.js";
 import { parseWarnings, parseWrite, resolveOperation } from "../../schemas/write/parse-write.js";
-import type { LoadedHook } from "../host/host.js";
-import type { HookContext, MutateHook, ValidateHook } from "../host/plugin.js";
-import { changedFields, deepFreeze, issueOf, payloadOf, withinDeadline } from "./hook-call.js";
+import { issueOf, withinDeadline } from "./hook-call.js";
+import type {
+  Hook,
+  HookContext,
+  LoadedHook,
+  MutateHook,
+  ReadContext,
+  ValidateHook,
+} from "./hooks.js";
 
 /** One write on its way through the gate. */
 export interface Admission
@@ -30,7 +39,7 @@ export interface Admission
 }
 
 /** A batch that has passed the hooks and awaits its transaction. */
-export interface Prepared {
+export interface Admitted {
   readonly admissions: readonly Admission[];
   readonly caller: Caller;
   /** The plugin that owns the batch's slot names, if they are not the actor's. */
@@ -40,7 +49,7 @@ export interface Prepared {
 export interface Chain {
   hooks: LoadedHook[];
   caller: Caller;
-  contextFor(plugin: string): Omit<HookContext, "actor" | "earlier">;
+  contextFor(plugin: string): ReadContext;
   /** The write that a review holds, and the chain for its author. */
   held(review: string): Promise<{ write: Write; chain: Chain } | undefined>;
 }
@@ -118,7 +127,7 @@ function recordFailure({ id, settings }: LoadedHook, error: unknown, admission: 
 }
 
 function applyCellPolicy(write: Write, admission: Admission): Write {
-  if (write.type !== "cell") return write;
+  if (write.type !== "cell" || admission.issues.length > 0) return write;
 
   const { proposal } = write;
   const reason = reviewReason(proposal);
@@ -131,6 +140,38 @@ function applyCellPolicy(write: Write, admission: Admission): Write {
   const confidence = { ...proposal.confidence, value: cap.to };
 
   return deepFreeze({ ...write, proposal: { ...proposal, confidence } });
+}
+
+/** It stops at the first refusal. */
+export async function runPhase(
+  phase: Hook["phase"],
+  sent: Write,
+  admission: Admission,
+  { hooks, contextFor }: Chain,
+  earlier: Write[],
+): Promise<Write> {
+  let write = sent;
+
+  for (const loaded of hooks) {
+    const { hook } = loaded;
+    if (admission.issues.length > 0) break;
+    if (hook.phase !== phase || hook.types?.includes(write.type) === false) continue;
+
+    const context = { actor: admission.actor, earlier, ...contextFor(loaded.plugin) };
+
+    try {
+      if (hook.phase === "validate") await validate(write, admission, { ...loaded, hook }, context);
+      else write = await mutate(write, admission, { ...loaded, hook }, context);
+    } catch (error) {
+      recordFailure(loaded, error, admission);
+    }
+  }
+
+  return write;
+}
+
+export function newAdmission(actor: string): Admission {
+  return { actor, issues: [], warnings: [], holds: [], attenuations: [], mutations: [] };
 }
 
 /** Schema, then the mutating hooks in order, then the validators on the frozen result. */
@@ -150,28 +191,9 @@ async function runChain(
   write = deepFreeze(resolveOperation(write));
   if (asked && write.type !== "cell") admission.holds.push(asked);
 
-  for (const phase of ["mutate", "validate"]) {
-    if (phase === "validate") write = applyCellPolicy(write, admission);
+  write = await runPhase("mutate", write, admission, chain, earlier);
 
-    for (const loaded of chain.hooks) {
-      const { hook } = loaded;
-      if (hook.phase !== phase || hook.types?.includes(write.type) === false) continue;
-
-      const context = { actor: admission.actor, earlier, ...chain.contextFor(loaded.plugin) };
-
-      try {
-        if (hook.phase === "validate")
-          await validate(write, admission, { ...loaded, hook }, context);
-        else write = await mutate(write, admission, { ...loaded, hook }, context);
-      } catch (error) {
-        recordFailure(loaded, error, admission);
-      }
-
-      if (admission.issues.length > 0) return write;
-    }
-  }
-
-  return write;
+  return runPhase("validate", applyCellPolicy(write, admission), admission, chain, earlier);
 }
 
 /** A policy may have been added since the write was held. Holds are waived, and a denial denies. */
@@ -196,14 +218,7 @@ export async function admitAll(inputs: WriteInput[], chain: Chain): Promise<Admi
   const earlier: Write[] = [];
 
   for (const input of inputs) {
-    const admission: Admission = {
-      actor: chain.caller.actor,
-      issues: [],
-      warnings: [],
-      holds: [],
-      attenuations: [],
-      mutations: [],
-    };
+    const admission = newAdmission(chain.caller.actor);
 
     try {
       const write = await runChain(input, admission, chain, earlier);

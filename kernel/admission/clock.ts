@@ -1,6 +1,6 @@
 // An entry bears the clock's time, even where an earlier one is dated later: the clock may have
 // been wrong then. What it replaces must still come before it, and its `skew` sees to that.
-import type { Sql } from "../../schemas/index.js";
+import type { ReadSql } from "../../schemas/index.js";
 import type { Draft } from "../../schemas/journal/entry.js";
 
 /** A clock that steps back by less is only being tuned, and the journal's times keep rising. */
@@ -11,7 +11,7 @@ export function stampAt(now: number, lastTime: number): number {
 }
 
 /** When the last of the entries that the draft competes with arrived. */
-function rivalArrival(sql: Sql, draft: Draft & { action: "cell" | "record" }): number {
+function rivalArrival(sql: ReadSql, draft: Draft & { action: "cell" | "record" }): number {
   const latest = (query: string, ...params: string[]): number =>
     sql.get<{ arrival: number | null }>(query, ...params)?.arrival ?? 0;
   const inTable = (table: string, column: string, value: string | undefined): number =>
@@ -31,7 +31,7 @@ function rivalArrival(sql: Sql, draft: Draft & { action: "cell" | "record" }): n
 }
 
 /** The draft, set to come after its rivals if it is stamped before them. */
-export function afterRivals(sql: Sql, draft: Draft, at: number): Draft {
+export function afterRivals(sql: ReadSql, draft: Draft, at: number): Draft {
   if (draft.action !== "cell" && draft.action !== "record") return draft;
 
   const behind = rivalArrival(sql, draft) - at;

@@ -1,5 +1,6 @@
 import { demand, may } from "../../schemas/caller.js";
 import {
+  authorOf,
   fail,
   type Issue,
   issue,
@@ -7,32 +8,17 @@ import {
   RecallError,
   type Write,
 } from "../../schemas/index.js";
-import { type Draft, type Entry, REVIEW } from "../../schemas/journal/entry.js";
-import { Graph } from "../graph/graph.js";
-import { project } from "../graph/projection.js";
+import type { Draft, Entry } from "../../schemas/journal/entry.js";
 import { Rules } from "../graph/rules.js";
-import type { LoadedWritePaths } from "../host/host.js";
-import type { AppliedChange } from "../host/plugin.js";
-import { blaming } from "../host/plugin-tables.js";
-import { Journal } from "../store/journal.js";
-import type { Store } from "../store/store.js";
-import type { Admission, Prepared } from "./chain.js";
-import { afterRivals, stampAt } from "./clock.js";
-import { issueOf } from "./hook-call.js";
+import { Applier, type CommitEnvironment, demandUniqueNames } from "./apply.js";
+import type { Admission, Admitted } from "./chain.js";
 import type { Plan, Planning } from "./plan.js";
 import { planCell } from "./plan-cell.js";
 import { planEdge, planRecord } from "./plan-record.js";
 import { planPurge, planRollback, planWithdraw } from "./plan-undo.js";
-import { authorOf, consequenceOf, planDecision, planHold } from "./review.js";
+import { consequenceOf, planDecision, planHold } from "./review.js";
 
 type Result = Omit<Outcome, "issues" | "warnings" | "attenuations" | "mutations">;
-
-export interface CommitEnvironment {
-  store: Store;
-  paths: LoadedWritePaths["paths"];
-  now: number;
-  newId(): string;
-}
 
 /** Why a write is to be held, if it is, and whether a guard may add to that. */
 interface Holding {
@@ -83,14 +69,14 @@ function allOrNothing(outcomes: Outcome[]): Outcome[] {
 }
 
 /** The outcomes of a batch that the hooks refused. It needs no lock. */
-export function refusalOf({ admissions }: Prepared): Outcome[] | undefined {
+export function refusalOf({ admissions }: Admitted): Outcome[] | undefined {
   if (admissions.every((admission) => admission.issues.length === 0)) return undefined;
 
   return allOrNothing(admissions.map((admission) => outcomeOf(admission, NOT_WRITTEN)));
 }
 
 /** The second step of the write path: one batch, synchronously, inside the open transaction. */
-export function commit(prepared: Prepared, environment: CommitEnvironment): Outcome[] {
+export function commit(prepared: Admitted, environment: CommitEnvironment): Outcome[] {
   const batch = new Batch(environment);
 
   return (
@@ -104,27 +90,17 @@ export function commit(prepared: Prepared, environment: CommitEnvironment): Outc
 
 class Batch {
   readonly #environment: CommitEnvironment;
-  readonly #journal: Journal;
-  readonly #at: number;
-  /** Whether some entry is dated after this batch. */
-  readonly #behind: boolean;
-  /** The journal's head before this batch. */
-  readonly #after: number;
+  readonly #applier: Applier;
   /** Ids that rows of this batch asked for, and the cell that each turned out to repeat. */
   readonly #aliases = new Map<string, string>();
   readonly #heldIds = new Set<string>();
 
   constructor(environment: CommitEnvironment) {
     this.#environment = environment;
-    this.#journal = new Journal(environment.store.sql);
-
-    const lastTime = this.#journal.lastTime();
-    this.#at = stampAt(environment.now, lastTime);
-    this.#behind = this.#at < lastTime;
-    this.#after = this.#journal.head().seq;
+    this.#applier = new Applier(environment);
   }
 
-  commitRow(admission: Admission, { caller, slotOwner }: Prepared): Outcome {
+  commitRow(admission: Admission, { caller, slotOwner }: Admitted): Outcome {
     const { write, actor, holds, mutations } = admission;
     const warnings = [...admission.warnings];
 
@@ -149,14 +125,10 @@ class Batch {
     }
   }
 
-  #graph(limit?: string[]): Graph {
-    return new Graph(this.#environment.store.sql, this.#environment.now, {}, limit);
-  }
-
   #planning(author: Pick<Planning, "caller" | "actor" | "slotOwner" | "warnings">): Planning {
-    const graph = this.#graph();
+    const graph = this.#applier.graph();
     const { projects } = author.caller;
-    const seen = projects ? this.#graph(projects) : graph;
+    const seen = projects ? this.#applier.graph(projects) : graph;
 
     const resolve = (ref: string, field: string): string => {
       const id = ref.toLowerCase();
@@ -205,7 +177,8 @@ class Batch {
         : apply();
 
     if (holds.length === 0) {
-      if (draft.action === "rollback") this.#undoConsequence(this.#journal.get(targetId), planning);
+      if (draft.action === "rollback")
+        this.#undoConsequence(planning.graph.journal.get(targetId), planning);
 
       return { accepted: true, targetId, journalId: entry.id };
     }
@@ -257,52 +230,10 @@ class Batch {
     return true;
   }
 
-  #apply(draft: Draft, { actor, caller, warnings }: Planning, holds: Issue[]): Entry {
-    const { store, paths, newId } = this.#environment;
-    const ordered = this.#behind ? afterRivals(store.sql, draft, this.#at) : draft;
-    const entry = this.#journal.append(ordered, { id: newId(), at: this.#at, actor });
-    const effects = project(store.sql, this.#journal, entry);
-    const change: AppliedChange = {
-      ...{ entry, effects, caller },
-      after: this.#after,
-      graph: this.#graph(),
-    };
-
-    demandUniqueNames(effects.records, change.graph);
-    if (caller.projects) demandInSight(change, this.#graph(caller.projects));
-
-    for (const path of paths) {
-      const answer = blaming(path.plugin, "guard", () => path.guard?.(change));
-      if (!answer || answer.decision === "allow") continue;
-
-      const raised = blaming(path.plugin, "guard", () => issueOf(answer, `${path.plugin}/guard`));
-      if (answer.decision === "deny") throw new RecallError(raised);
-
-      (answer.decision === "hold" ? holds : warnings).push(raised);
-    }
-
-    for (const path of paths) blaming(path.plugin, "applied", () => path.applied?.(change));
+  #apply(draft: Draft, { actor, caller, warnings, graph }: Planning, holds: Issue[]): Entry {
+    const entry = this.#applier.append(draft, actor);
+    demandUniqueNames(this.#applier.apply(entry, caller, { holds, warnings }).records, graph);
 
     return entry;
-  }
-}
-
-/** A slot or a rollback can reach further than the ids that a write names. */
-function demandInSight({ entry, effects }: AppliedChange, seen: Graph): void {
-  const changed = [entry.id, ...effects.ended, ...effects.records.keys()];
-
-  if (!changed.every((id) => seen.sees(id))) {
-    fail("forbidden", "This write reaches beyond the projects that the caller is limited to.");
-  }
-}
-
-/** Checked on the result, since a rollback can bring back a name that has been taken since. */
-export function demandUniqueNames(records: Map<string, string>, graph: Graph): void {
-  for (const [id, family] of records) {
-    const name = family === REVIEW ? undefined : graph.records.get(family, id)?.name;
-    const rival = name && graph.records.list(family, { name }).find((other) => other.id !== id);
-
-    if (rival)
-      fail("name_taken", `The name \`${name}\` belongs to ${rival.id}.`, { field: "name" });
   }
 }

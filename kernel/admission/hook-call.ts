@@ -1,6 +1,6 @@
-import { isDeepStrictEqual } from "node:util";
-import { ERRORS, fieldName, type Issue, isObject, type Write } from "../../schemas/index.js";
-import type { Decision } from "../host/plugin.js";
+import { ERRORS, fail, type Issue, messageOf } from "../../schemas/index.js";
+import { storeError } from "../store/connection.js";
+import type { Decision } from "./hooks.js";
 
 const DEFAULT_TIMEOUT_MS = 2000;
 
@@ -44,27 +44,15 @@ export function issueOf(answer: Decision, hook: string): Issue {
   };
 }
 
-export function deepFreeze<Value>(value: Value): Value {
-  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
-    for (const child of Object.values(Object.freeze(value))) deepFreeze(child);
+/** Runs a plugin's synchronous code. A failure names the plugin, unless it is the store's. */
+export function blaming<Result>(plugin: string, part: string, body: () => Result): Result {
+  try {
+    return body();
+  } catch (error) {
+    if (storeError(error, "") !== error) throw error;
+
+    const hook = `${plugin}/${part}`;
+
+    return fail("hook_failed", `${hook} failed: ${messageOf(error)}`, { hook });
   }
-
-  return value;
-}
-
-/** The part of a write that its author sent, which is what field names refer to. */
-export function payloadOf(write: Write): unknown {
-  if (write.type === "cell") return write.proposal;
-
-  return write.type === "edge" ? write.edge : write;
-}
-
-export function changedFields(before: unknown, after: unknown, path: string[] = []): string[] {
-  if (!isObject(before) || !isObject(after)) {
-    return isDeepStrictEqual(before, after) ? [] : [fieldName(path) ?? ""];
-  }
-
-  return Object.keys({ ...before, ...after }).flatMap((key) =>
-    changedFields(before[key], after[key], [...path, key]),
-  );
 }

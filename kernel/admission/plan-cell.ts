@@ -1,4 +1,5 @@
 import { demandProject } from "../../schemas/caller.js";
+import type { CellRow } from "../../schemas/index.js";
 import {
   fail,
   GLOBAL_PROJECT,
@@ -8,7 +9,6 @@ import {
 } from "../../schemas/index.js";
 import { digestOf, fingerprintOf } from "../../schemas/journal/digest.js";
 import type { CellContent, CellData } from "../../schemas/journal/entry.js";
-import type { CellRow } from "../graph/tables.js";
 import { demandUnusedId, type Plan, type Planning, slotKey } from "./plan.js";
 
 type Relations = CellData["relations"];

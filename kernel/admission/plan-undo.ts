@@ -1,8 +1,8 @@
 import { demand, may } from "../../schemas/caller.js";
-import { fail, type Write } from "../../schemas/index.js";
+import { fail, POLICY, parseRef, type Write } from "../../schemas/index.js";
 import { type Draft, EDGE, type Entry, REVIEW, VERDICT } from "../../schemas/journal/entry.js";
 import type { Graph } from "../graph/graph.js";
-import { findByPrefix, parseRef } from "../graph/refs.js";
+import { findByPrefix } from "../graph/refs.js";
 import type { Plan, Planning } from "./plan.js";
 import { demandRightToChange } from "./plan-record.js";
 import { reviews } from "./review.js";
@@ -33,6 +33,11 @@ export function planRollback({ entry: ref, reason }: Write<"rollback">, planning
   const subject = graph.journal.subjectOf(entry) ?? entry;
 
   if (entry.action === "purge") fail("irreversible", "A purge cannot be rolled back.");
+  if (entry.action === "record" && entry.data.family === POLICY) {
+    fail("irreversible", "This entry only notes a change.", {
+      remedy: "Make the opposite change.",
+    });
+  }
 
   if (!may(caller, "admin")) {
     if (entry.actor !== actor) demand(caller, "admin", `Rolling back a write of ${entry.actor}'s`);

@@ -1,12 +1,13 @@
-import * as z from "zod";
-import { type Caller, demand, PERMISSIONS, ROLES } from "../../schemas/caller.js";
+import { demand } from "../../schemas/caller.js";
 import {
+  authorOf,
+  challengedBy,
   fail,
+  heldWriteSchema,
   isObject,
-  issueSchema,
-  lazy,
+  pinned,
+  type Review,
   type Write,
-  writeSchemas,
 } from "../../schemas/index.js";
 import { digestOf } from "../../schemas/journal/digest.js";
 import { type Draft, type Entry, type Link, REVIEW } from "../../schemas/journal/entry.js";
@@ -16,38 +17,10 @@ import type { Plan, Planning } from "./plan.js";
 
 const CHALLENGES = "challenges";
 
-const held = lazy(() => {
-  const { cell, edge, record, withdraw, rollback, purge } = writeSchemas();
-
-  return z.object({
-    status: z.enum(["pending", "approved", "rejected"]),
-    /** Who wrote it. */
-    actor: z.string(),
-    role: z.enum(ROLES),
-    grants: z.array(z.enum(PERMISSIONS)).optional(),
-    projects: z.array(z.string()).optional(),
-    checks: z.array(z.string()).optional(),
-    remote: z.boolean().optional(),
-    slotOwner: z.string().optional(),
-    /** The hooks whose changes are in the write already. */
-    changedBy: z.array(z.string()).optional(),
-    write: z.discriminatedUnion("type", [cell, edge, record, withdraw, rollback, purge]),
-    reasons: z.array(issueSchema()),
-    reviewer: z.string().optional(),
-    reviewerReason: z.string().optional(),
-  });
-});
-
-export const reviewSchema = lazy(() =>
-  z.intersection(held(), z.object({ id: z.string(), targetId: z.string(), createdAt: z.string() })),
-);
-
-export type Review = z.infer<ReturnType<typeof reviewSchema>>;
-
 function toReview({ id, value, links, createdAt }: StoredRecord): Review[] {
   const targetId = links[0]?.target ?? "";
 
-  return value === null ? [] : [{ id, targetId, ...held().parse(value), createdAt }];
+  return value === null ? [] : [{ id, targetId, ...heldWriteSchema().parse(value), createdAt }];
 }
 
 /** Newest first. With `challenging`, only held writes that would challenge that cell. */
@@ -67,11 +40,6 @@ export function pendingReview(graph: Graph, ref: string): Review | undefined {
   return toReview(graph.records.resolve(REVIEW, ref, "id")).find(
     ({ status }) => status === "pending",
   );
-}
-
-/** An approved write is committed as its author, with the author's permissions and limits. */
-export function authorOf({ actor, role, grants, projects, checks, remote }: Caller): Caller {
-  return { actor, role, grants, projects, checks, remote };
 }
 
 /**
@@ -94,42 +62,6 @@ export function consequenceOf({ journal }: Graph, entry: Entry): Entry | undefin
   }
 
   return undefined;
-}
-
-function challengedBy(draft: Draft): string[] {
-  const isChallenge = (edge: { kind: string }): boolean =>
-    edge.kind === "contradicts" || edge.kind === "concerns";
-
-  if (draft.action === "cell") return draft.data.relations.filter(isChallenge).map((e) => e.target);
-  if (draft.action !== "record") return [];
-
-  const { verdict, testimony } = draft.data;
-  if (verdict?.verdict === "refuted") return verdict.targets;
-
-  return testimony && isChallenge(testimony) ? testimony.targets : [];
-}
-
-/** Fixes what the write refers to, so that it means at approval what it meant when it was held. */
-function pinned(write: Write, draft: Draft): Write {
-  const id = draft.targetId;
-
-  if (write.type === "cell" && draft.action === "cell") {
-    const evidence = { ...write.proposal.evidence };
-
-    for (const { kind } of draft.data.relations) {
-      evidence[kind] = draft.data.relations
-        .filter((relation) => relation.kind === kind && !relation.inherited)
-        .map((relation) => relation.target);
-    }
-
-    return { ...write, proposal: { ...write.proposal, id, evidence } };
-  }
-
-  if (write.type === "edge") return { ...write, edge: { ...write.edge, id } };
-  if (write.type === "record") return { ...write, id };
-  if (write.type === "rollback") return { ...write, entry: id };
-
-  return write.type === "withdraw" || write.type === "purge" ? { ...write, ref: id } : write;
 }
 
 /** Puts a write in the queue in place of its own entry. */
@@ -185,7 +117,7 @@ export function planDecision(
   }
 
   const decided = { status: decision, reviewer: actor, reviewerReason: reason };
-  const value = { ...held().parse(record.value), ...decided };
+  const value = { ...heldWriteSchema().parse(record.value), ...decided };
   const data = { family: REVIEW, project: record.project, links: record.links };
 
   return { review, draft: { action: "record", targetId: record.id, data, content: { value } } };

@@ -1,4 +1,4 @@
-import type { Sql } from "../../schemas/index.js";
+import type { CellRow, ReadSql, RelationRow } from "../../schemas/index.js";
 import {
   type Assessment,
   type CellStatus,
@@ -19,7 +19,6 @@ import {
   VERDICT_WEIGHT,
 } from "../../schemas/journal/confidence.js";
 import { END_OF_TIME, Rules, type Viewpoint } from "./rules.js";
-import type { CellRow, RelationRow } from "./tables.js";
 
 export type TestimonyRow = RelationRow & { kind: "supports" | "contradicts" | "concerns" };
 
@@ -32,7 +31,7 @@ export function verdictVoice(
   return { id, kind: "verdict", actor, weight, at: toIso(at), check, verdict, commit };
 }
 
-export function tallyOf(sql: Sql, actor: string): Tally | undefined {
+export function tallyOf(sql: ReadSql, actor: string): Tally | undefined {
   return sql.get("SELECT cells, stated, wrong FROM tallies WHERE actor = ?", actor);
 }
 
@@ -48,13 +47,13 @@ function total(voices: Voice[]): number {
 export class Evidence {
   readonly rules: Rules;
   readonly now: number;
-  readonly #sql: Sql;
+  readonly #sql: ReadSql;
   readonly #ignored: string | undefined;
   /** Whether the columns that cache the present can be used. */
   readonly #cached: boolean;
   readonly #trust = new Map<string, number>();
 
-  constructor(sql: Sql, now: number, viewpoint: Viewpoint = {}) {
+  constructor(sql: ReadSql, now: number, viewpoint: Viewpoint = {}) {
     this.rules = new Rules(sql, viewpoint);
     this.now = viewpoint.now ?? viewpoint.asOf ?? now;
     this.#sql = sql;

@@ -1,13 +1,11 @@
-import type { Sql } from "../../schemas/index.js";
-import { type Calibration, type Explanation, round, sameCommit } from "../../schemas/index.js";
+import type { CellRow, ReadSql, RelationRow, VerdictRow } from "../../schemas/index.js";
+import { type Explanation, sameCommit } from "../../schemas/index.js";
 import { type Evidence, type TestimonyRow, verdictVoice } from "./evidence.js";
-import { IN_SIGHT, type Sight } from "./sight.js";
-import type { CellRow, RelationRow, VerdictRow } from "./tables.js";
 
 type LeftOut = Explanation["leftOut"];
 
 function leftOutTestimony(
-  sql: Sql,
+  sql: ReadSql,
   evidence: Evidence,
   cellId: string,
   counted: Set<string>,
@@ -35,7 +33,7 @@ function leftOutTestimony(
 }
 
 function leftOutVerdicts(
-  sql: Sql,
+  sql: ReadSql,
   evidence: Evidence,
   cellId: string,
   counted: Set<string>,
@@ -72,7 +70,7 @@ function leftOutVerdicts(
 
 /** The cells that this one depends on and that are now broken. */
 export function fallenPremises(
-  sql: Sql,
+  sql: ReadSql,
   evidence: Evidence,
   cellId: string,
 ): Explanation["fallenPremises"] {
@@ -97,7 +95,7 @@ export function fallenPremises(
 }
 
 /** The assessment, plus every edge that it left out and why. */
-export function explain(sql: Sql, evidence: Evidence, cell: CellRow): Explanation {
+export function explain(sql: ReadSql, evidence: Evidence, cell: CellRow): Explanation {
   const assessment = evidence.assess(cell);
   const counted = new Set(
     [...assessment.supporters, ...assessment.challengers].map(({ kind, id }) => `${kind} ${id}`),
@@ -111,53 +109,4 @@ export function explain(sql: Sql, evidence: Evidence, cell: CellRow): Explanatio
     ],
     fallenPremises: fallenPremises(sql, evidence, cell.id),
   };
-}
-
-interface BinRow {
-  actor: string;
-  tenth: number;
-  count: number;
-  stated: number;
-  wrong: number;
-  squaredError: number;
-}
-
-function recordOf(actor: string, bins: BinRow[], trust: number): Calibration {
-  const sum = (column: Exclude<keyof BinRow, "actor">): number =>
-    bins.reduce((total, bin) => total + bin[column], 0);
-  const cells = sum("count");
-
-  return {
-    actor,
-    cells,
-    provenWrong: sum("wrong"),
-    meanStated: round(sum("stated") / cells),
-    trust,
-    brier: round(sum("squaredError") / cells),
-    resolved: cells,
-    bins: bins.map(({ tenth, count, stated, wrong }) => ({
-      from: tenth / 10,
-      to: (tenth + 1) / 10,
-      count,
-      stated: round(stated / count),
-      observed: round(1 - wrong / count),
-    })),
-  };
-}
-
-/** Every actor's record at present. A cell's outcome is 0 while it is proven wrong, else 1. */
-export function calibration(sql: Sql, evidence: Evidence, sight?: Sight): Calibration[] {
-  const byActor = new Map<string, BinRow[]>();
-  const rows = sql.all<BinRow>(
-    `SELECT actor, min(9, CAST(round(stated * 10, 6) AS INTEGER)) AS tenth, count(*) AS count,
-            sum(stated) AS stated, sum(wrong) AS wrong,
-            sum((stated - 1 + wrong) * (stated - 1 + wrong)) AS squaredError
-     FROM cells WHERE status <> 'rolled_back' AND ${IN_SIGHT}
-     GROUP BY actor, tenth ORDER BY actor, tenth`,
-    { sight: sight?.json ?? null },
-  );
-
-  for (const row of rows) byActor.set(row.actor, [...(byActor.get(row.actor) ?? []), row]);
-
-  return Array.from(byActor, ([actor, bins]) => recordOf(actor, bins, evidence.trust(actor)));
 }

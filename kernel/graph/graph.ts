@@ -1,12 +1,12 @@
-import type { Sql, SqlValue } from "../../schemas/index.js";
+import type { CellRow, ReadSql, RelationRow, SqlValue } from "../../schemas/index.js";
 import {
   type Assessment,
-  type Calibration,
   type Cell,
   type CellStatus,
   type Edge,
   type Explanation,
   fail,
+  parseRef,
   type RelationKind,
   type Voice,
 } from "../../schemas/index.js";
@@ -15,12 +15,11 @@ import { pluginSlot } from "../../schemas/journal/digest.js";
 import { EDGE, type Entry } from "../../schemas/journal/entry.js";
 import { JournalReader } from "../store/journal.js";
 import { Evidence } from "./evidence.js";
-import { calibration, explain, fallenPremises } from "./explain.js";
+import { explain, fallenPremises } from "./explain.js";
 import { type RecordQuery, Records, toEdge } from "./records.js";
-import { findByPrefix, handleOf, parseRef } from "./refs.js";
+import { findByPrefix, handleOf } from "./refs.js";
 import type { Viewpoint } from "./rules.js";
 import { IN_SIGHT, Sight } from "./sight.js";
-import type { CellRow, RelationRow } from "./tables.js";
 import type { CheckReports } from "./verdicts.js";
 
 export interface View extends Viewpoint {
@@ -46,14 +45,14 @@ export interface CellFilter {
  * stays what it is for everyone. `sql` knows of no such limit.
  */
 export class Graph {
-  readonly sql: Sql;
+  readonly sql: ReadSql;
   readonly view: View;
   readonly journal: JournalReader;
   readonly records: Records;
   readonly #evidence: Evidence;
   readonly #sight: Sight | undefined;
 
-  constructor(sql: Sql, now: number, view: View = {}, limit?: readonly string[]) {
+  constructor(sql: ReadSql, now: number, view: View = {}, limit?: readonly string[]) {
     const sight = limit && new Sight(sql, limit);
 
     this.sql = sql;
@@ -176,10 +175,6 @@ export class Graph {
     return this.#evidence.trust(actor);
   }
 
-  calibration(): Calibration[] {
-    return calibration(this.sql, this.#evidence, this.#sight);
-  }
-
   /** The cell that directly replaced this one. */
   successor(id: string): string | undefined {
     return this.#ifSeen(this.#evidence.rules.successor(id)?.id);
@@ -227,9 +222,8 @@ export class Graph {
   }
 
   /**
-   * A SQL condition on the table `cells` for this view and filter, so that a plugin's own index
-   * can filter before it limits. A plugin may join on `cells.seq` (the cell's journal position)
-   * and read `id`, `kind`, `project`, `actor`, `importance` and `created_at`.
+   * A SQL condition on `cells_v1 AS cells` for this view and filter, so that a plugin's own index
+   * can filter before it limits. `cells.seq` is the cell's position in the journal.
    */
   where(filter: CellFilter = {}): { condition: string; params: Record<string, SqlValue> } {
     const { projects, asOf } = this.view;
@@ -276,23 +270,6 @@ export class Graph {
     );
 
     for (const row of rows) if (this.#evidence.status(row) === "active") yield row.id;
-  }
-
-  /** The ids of active cells that are now contradicted or refuted, the latest challenged first. */
-  *contestedCells(): Generator<string> {
-    const { condition, params } = this.where({ active: true });
-    const rows = this.sql.iterate<{ id: string }>(
-      `SELECT id FROM (
-         SELECT target, seq AS challenge FROM relations WHERE kind = 'contradicts' AND live = 1
-         UNION ALL SELECT cell, seq FROM verdicts WHERE verdict = 'refuted'
-       ) CROSS JOIN cells ON cells.id = target
-       WHERE ${condition} GROUP BY id ORDER BY max(challenge) DESC`,
-      params,
-    );
-
-    for (const { id } of rows) {
-      if (this.assess(id).challengers.some((voice) => voice.kind !== "concerns")) yield id;
-    }
   }
 
   /** Counts at present, of all that the caller can see. Rolled-back cells and their edges are left out. */

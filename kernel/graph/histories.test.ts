@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { DERIVED_TABLES } from "../../schemas/index.js";
 import { history, play, STEP_MS } from "../../testing/histories.js";
 import { modelOf } from "../../testing/model.js";
 import { openTestStore, START } from "../../testing/store.js";
-import { DERIVED_TABLES } from "./tables.js";
 
 function expectAgreement(context, events, time, view) {
   const model = modelOf(events, time);

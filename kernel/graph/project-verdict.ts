@@ -1,6 +1,5 @@
-import { commitKey, laneOf, type Sql } from "../../schemas/index.js";
+import { commitKey, laneOf, RETIREMENT, type Sql } from "../../schemas/index.js";
 import { type EntryOf, reportOf, type VerdictData } from "../../schemas/journal/entry.js";
-import { RETIREMENT } from "./tables.js";
 
 /** Verdicts that were stamped while the clock was ahead must not mask all that come after. */
 function pullBack(sql: Sql, place: { cell: string; check: string; at: number; ordinal: number }) {

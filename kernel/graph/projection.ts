@@ -1,4 +1,4 @@
-import type { RelationKind, Sql } from "../../schemas/index.js";
+import type { CellRow, RecordRow, RelationKind, RelationRow, Sql } from "../../schemas/index.js";
 import {
   NO_RECORD,
   SERIOUS_STATED,
@@ -11,7 +11,6 @@ import type { JournalReader } from "../store/journal.js";
 import { Evidence, tallyOf } from "./evidence.js";
 import { projectVerdict } from "./project-verdict.js";
 import type { Rules } from "./rules.js";
-import type { CellRow, RecordRow, RelationRow } from "./tables.js";
 
 /** What one entry changed, directly or not. */
 export interface Effects {

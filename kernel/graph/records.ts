@@ -1,11 +1,10 @@
-import type { Sql } from "../../schemas/index.js";
+import type { ReadSql, RecordRow } from "../../schemas/index.js";
 import { type Edge, edgeInputSchema, fail, type Json, toIso } from "../../schemas/index.js";
 import { EDGE, type Link, type VerdictData } from "../../schemas/journal/entry.js";
 import type { JournalReader } from "../store/journal.js";
 import { findByPrefix } from "./refs.js";
 import type { Rules } from "./rules.js";
 import type { Sight } from "./sight.js";
-import type { RecordRow } from "./tables.js";
 
 /** The version in force of a hyperedge, a review or a plugin's record. */
 export interface StoredRecord {
@@ -42,13 +41,13 @@ export function toEdge(record: StoredRecord): Edge {
 
 /** Reads versioned records from one viewpoint. */
 export class Records {
-  readonly #sql: Sql;
+  readonly #sql: ReadSql;
   readonly #journal: JournalReader;
   readonly #rules: Rules;
   readonly #present: boolean;
   readonly #sight: Sight | undefined;
 
-  constructor(sql: Sql, journal: JournalReader, rules: Rules, sight?: Sight) {
+  constructor(sql: ReadSql, journal: JournalReader, rules: Rules, sight?: Sight) {
     this.#sql = sql;
     this.#journal = journal;
     this.#rules = rules;

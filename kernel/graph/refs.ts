@@ -1,32 +1,11 @@
-import type { Sql } from "../../schemas/index.js";
+import type { ReadSql } from "../../schemas/index.js";
 import { fail } from "../../schemas/index.js";
 
 export const MIN_PREFIX = 6;
 const HANDLE_LENGTHS = [8, 13];
 const ID_PREFIX = /^[0-9a-f-]{1,36}$/;
-const ADDRESS = /^recall:\/\/cell\/(?:[^/]*\/)*([^/]+)\/?$/;
 /** Sorts after every character of an id. */
 const PAST_ANY_ID = "~";
-
-export interface ParsedRef {
-  idPrefix: string;
-  kind?: string;
-  /** What follows `#`, such as `content.summary`. */
-  selector?: string;
-}
-
-/** Reads an id, a prefix, `kind:id` or an address. */
-export function parseRef(ref: string): ParsedRef {
-  const [base = "", selector] = ref.trim().split("#", 2);
-
-  const addressed = ADDRESS.exec(base)?.[1];
-  if (addressed) return { idPrefix: addressed.toLowerCase(), selector };
-
-  const colon = base.lastIndexOf(":");
-  const kind = colon < 0 ? undefined : base.slice(0, colon).toLowerCase();
-
-  return { idPrefix: base.slice(colon + 1).toLowerCase(), kind, selector };
-}
 
 export interface IdSource<Row> {
   noun: string;
@@ -43,7 +22,7 @@ export interface IdSource<Row> {
 
 /** The one row in `from` whose id starts so. An error quotes only what looks like an id. */
 export function findByPrefix<Row extends { id: string }>(
-  sql: Sql,
+  sql: ReadSql,
   ref: string,
   from: IdSource<Row>,
   field?: string,
@@ -81,7 +60,7 @@ export function findByPrefix<Row extends { id: string }>(
 }
 
 /** The shortest of the usual prefixes that names this cell alone. */
-export function handleOf(sql: Sql, { kind, id }: { kind: string; id: string }): string {
+export function handleOf(sql: ReadSql, { kind, id }: { kind: string; id: string }): string {
   const isShared = (prefix: string): boolean =>
     sql.get(
       "SELECT 1 FROM cells WHERE id >= ? AND id < ? AND id <> ?",

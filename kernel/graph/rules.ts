@@ -1,5 +1,16 @@
-import { type Conclusion, type ReportDetail, type Sql, sameCommit } from "../../schemas/index.js";
-import type { CellRow, RecordRow, RelationRow, StoredStatus, VerdictRow } from "./tables.js";
+import type {
+  CellRow,
+  RecordRow,
+  RelationRow,
+  StoredStatus,
+  VerdictRow,
+} from "../../schemas/index.js";
+import {
+  type Conclusion,
+  type ReadSql,
+  type ReportDetail,
+  sameCommit,
+} from "../../schemas/index.js";
 import { CheckReports } from "./verdicts.js";
 
 export const END_OF_TIME = Number.MAX_SAFE_INTEGER;
@@ -28,10 +39,10 @@ export class Rules {
   /** And its position. */
   readonly upTo: number;
   readonly #details = new Map<number, ReportDetail>();
-  readonly #sql: Sql;
+  readonly #sql: ReadSql;
   readonly #commit: string | undefined;
 
-  constructor(sql: Sql, viewpoint: Viewpoint = {}) {
+  constructor(sql: ReadSql, viewpoint: Viewpoint = {}) {
     this.#sql = sql;
     this.until = viewpoint.asOf ?? END_OF_TIME;
     this.upTo = viewpoint.upTo ?? END_OF_TIME;

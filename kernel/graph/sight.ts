@@ -1,4 +1,4 @@
-import type { Sql } from "../../schemas/index.js";
+import type { ReadSql } from "../../schemas/index.js";
 import type { Entry, RecordData } from "../../schemas/journal/entry.js";
 import { JournalReader } from "../store/journal.js";
 import { Rules } from "./rules.js";
@@ -12,11 +12,11 @@ type Answer = boolean | undefined;
 /** What a caller who is limited to some projects can see. Valid for one snapshot. */
 export class Sight {
   readonly projects: readonly string[];
-  readonly #sql: Sql;
+  readonly #sql: ReadSql;
   readonly #journal: JournalReader;
   readonly #known = new Map<string, Answer>();
 
-  constructor(sql: Sql, projects: readonly string[]) {
+  constructor(sql: ReadSql, projects: readonly string[]) {
     this.projects = projects;
     this.#sql = sql;
     this.#journal = new JournalReader(sql);

@@ -3,13 +3,14 @@ import {
   cameLater,
   commitKey,
   conclude,
+  RETIREMENT,
+  type ReadSql,
   type Report,
   type ReportDetail,
-  type Sql,
   sameCommit,
   standingConclusion,
+  type VerdictRow,
 } from "../../schemas/index.js";
-import { RETIREMENT, type VerdictRow } from "./tables.js";
 
 const OF_CHECK = "cell = :cell AND check_name = :check AND at <= :until AND seq <= :upTo";
 
@@ -24,13 +25,13 @@ interface Standing {
 /** One check's reports on one cell, read from a viewpoint. The rules for them are in `schemas`. */
 export class CheckReports {
   readonly check: string;
-  readonly #sql: Sql;
+  readonly #sql: ReadSql;
   readonly #rules: Standing;
   readonly #params: Record<string, string | number>;
   /** The retirement that is in force, before which nothing counts. */
   readonly #retirement: Report | undefined;
 
-  constructor(sql: Sql, rules: Standing, cell: string, check: string) {
+  constructor(sql: ReadSql, rules: Standing, cell: string, check: string) {
     this.check = check;
     this.#sql = sql;
     this.#rules = rules;

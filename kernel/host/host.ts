@@ -1,39 +1,79 @@
-import { type ExtensionPoint, messageOf, RecallError, schemaProblem } from "../../schemas/index.js";
-import type { Operation } from "./operation.js";
-import type { Context, Hook, Plugin, PluginSettings, WritePath } from "./plugin.js";
-import { invalid, rosterOf } from "./roster.js";
+import {
+  didYouMean,
+  type ExtensionPoint,
+  fail,
+  messageOf,
+  RecallError,
+  schemaProblem,
+  type Write,
+} from "../../schemas/index.js";
+import type { LoadedHook, PluginSettings } from "../admission/hooks.js";
+import type { Context, RegisteredOperation } from "./context.js";
+import type { Plugin, ProjectLookup, WritePath } from "./plugin.js";
+import { invalid, operationsOf, rosterOf } from "./roster.js";
 
-export interface LoadedHook {
-  /** `plugin/hook` */
-  id: string;
-  plugin: string;
-  hook: Hook;
-  settings: PluginSettings;
-}
-
-export interface LoadedWritePaths {
-  paths: (WritePath & { plugin: string })[];
-}
+export type LoadedPath = WritePath & { plugin: string };
 
 /** The enabled plugins, their operations, and their lazily loaded code. */
 export class Host {
   readonly plugins: readonly Plugin[];
-  readonly operations = new Map<string, { operation: Operation; plugin: string }>();
+  /** Those that are turned off, whose tables a purge must still reach. */
+  readonly dormant: readonly Plugin[];
+  readonly operations = new Map<string, RegisteredOperation>();
+  readonly #owners = new Map<string, string>();
   readonly #settings: Map<string, PluginSettings>;
-  #writePaths: Promise<LoadedWritePaths> | undefined;
+  #writePaths: Promise<LoadedPath[]> | undefined;
 
   constructor(plugins: readonly Plugin[], settings: Record<string, PluginSettings> = {}) {
     this.#settings = new Map(Object.entries(settings));
-    this.plugins = rosterOf(plugins, (name) => this.settings(name).enabled !== false).on;
 
-    for (const { name: plugin, operations } of this.plugins) {
-      for (const operation of operations ?? []) {
-        const owner = this.operations.get(operation.name)?.plugin;
-        if (owner) invalid(plugin, `declares \`${operation.name}\`, which \`${owner}\` has`);
+    const { on, off } = rosterOf(plugins, (name) => this.settings(name).enabled !== false);
+    [this.plugins, this.dormant] = [on, off];
 
-        this.operations.set(operation.name, { operation, plugin });
+    for (const operation of operationsOf(on)) {
+      const owner = this.operations.get(operation.name)?.plugin;
+      if (owner)
+        invalid(operation.plugin, `declares \`${operation.name}\`, which \`${owner}\` has`);
+
+      this.operations.set(operation.name, operation);
+    }
+
+    for (const { name, families = [] } of [...on, ...off]) {
+      for (const family of families) {
+        const owner = this.#owners.get(family);
+        if (owner) invalid(name, `claims the family \`${family}\`, which \`${owner}\` has`);
+
+        this.#owners.set(family, name);
       }
     }
+  }
+
+  noSuchOperation(name: string): never {
+    const off = operationsOf(this.dormant).find((operation) => operation.name === name);
+
+    return off
+      ? fail("usage", `\`${name}\` needs a plugin that is turned off.`, {
+          remedy: "See `recall plugin list`.",
+        })
+      : fail("usage", `There is no such operation.${didYouMean(name, this.operations.keys())}`);
+  }
+
+  demandOwner(plugin: string, write: Write | undefined): void {
+    const family = write && "family" in write ? write.family : undefined;
+    const owner = family && this.#owners.get(family);
+
+    if (owner && owner !== plugin) {
+      fail("forbidden", `Only the plugin \`${owner}\` writes \`${family}\` records.`, {
+        remedy: "Call one of its operations.",
+      });
+    }
+  }
+
+  /** A project's own name, and those that the plugins know it by. */
+  namesOf(project: string, lookup: ProjectLookup): string[] {
+    const others = this.plugins.flatMap((plugin) => plugin.projectNames?.(project, lookup) ?? []);
+
+    return [...new Set([project, ...others])];
   }
 
   settings(plugin: string): PluginSettings {
@@ -54,7 +94,7 @@ export class Host {
   async hooks(contextOf: (plugin: string) => Context): Promise<LoadedHook[]> {
     const loaded: LoadedHook[] = [];
 
-    for (const { plugin, hooks = [], hostedHooks } of (await this.writePaths()).paths) {
+    for (const { plugin, hooks = [], hostedHooks } of await this.writePaths()) {
       for (const hook of hooks) {
         const { name, order, timeoutMs, onFailure } = hook;
         const settings = { order, timeoutMs, onFailure, ...this.settings(plugin) };
@@ -70,8 +110,8 @@ export class Host {
     return loaded.sort((a, b) => (a.settings.order ?? 0) - (b.settings.order ?? 0));
   }
 
-  writePaths(): Promise<LoadedWritePaths> {
-    this.#writePaths ??= this.#loadWritePaths();
+  writePaths(): Promise<LoadedPath[]> {
+    this.#writePaths ??= this.loadWritePaths(this.plugins);
 
     return this.#writePaths;
   }
@@ -104,13 +144,13 @@ export class Host {
     }
   }
 
-  async #loadWritePaths(): Promise<LoadedWritePaths> {
-    const paths: LoadedWritePaths["paths"] = [];
+  async loadWritePaths(plugins: readonly Plugin[]): Promise<LoadedPath[]> {
+    const paths: LoadedPath[] = [];
 
-    for (const { name, writePath } of this.plugins) {
+    for (const { name, writePath } of plugins) {
       if (writePath) paths.push({ ...(await this.#load(name, writePath)), plugin: name });
     }
 
-    return { paths };
+    return paths;
   }
 }

@@ -1,45 +1,22 @@
-import { type Caller, demand, demandProject, outsideActor } from "../../schemas/caller.js";
 import {
-  didYouMean,
+  type Caller,
+  demandProject,
   fail,
-  GLOBAL_PROJECT,
-  type Outcome,
+  isObject,
+  outsideActor,
   parse,
   RecallError,
+  randomId,
   toIso,
-  type WriteInput,
 } from "../../schemas/index.js";
-import { randomId } from "../../schemas/journal/digest.js";
-import { adopt } from "../admission/adopt.js";
-import { admitAll, type Chain, type Prepared } from "../admission/chain.js";
-import { commit, refusalOf } from "../admission/commit.js";
-import { authorOf, pendingReview } from "../admission/review.js";
-import { Graph, type View } from "../graph/graph.js";
-import { type Backup, backUp, listBackups, noteBackup } from "../store/backup.js";
-import { Store } from "../store/store.js";
+import type { PluginSettings } from "../admission/hooks.js";
+import type { Context, LogRecord, Operation, RegisteredOperation } from "./context.js";
 import { Host } from "./host.js";
-import { barOf, type Operation, type RegisteredOperation, withCheckout } from "./operation.js";
-import {
-  type AdmitOptions,
-  type Context,
-  type LogRecord,
-  namesOf,
-  type Place,
-  type Plugin,
-  type PluginSettings,
-  type Transaction,
-} from "./plugin.js";
-import {
-  blaming,
-  catchUp,
-  isBehind,
-  migratePlugin,
-  needsUpgrade,
-  rebuild,
-} from "./plugin-tables.js";
+import { type Backend, LocalStore } from "./local-store.js";
+import { barOf, staysLocal } from "./operation.js";
+import type { Plugin } from "./plugin.js";
 
 export interface KernelOptions {
-  path: string;
   plugins: readonly Plugin[];
   settings?: Record<string, PluginSettings>;
   /** Default: the process's. */
@@ -60,47 +37,33 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-/** One open store with its plugins, and the dispatcher that every surface calls. */
+/** A store with its plugins, and the one dispatcher that every surface calls. */
 export class Kernel {
-  readonly #store: Store;
   readonly #host: Host;
+  readonly #backend: Backend;
   readonly #options: KernelOptions;
-  readonly #now: () => number;
-  readonly #newId: () => string;
   readonly #inputSchemas = new Map<Operation, ReturnType<Operation["input"]>>();
   readonly #running = new Set<Promise<unknown>>();
   #closer: AbortController | undefined;
 
-  private constructor(store: Store, host: Host, options: KernelOptions) {
-    this.#store = store;
+  private constructor(host: Host, backend: Backend, options: KernelOptions) {
     this.#host = host;
+    this.#backend = backend;
     this.#options = options;
-    this.#now = options.clock ?? Date.now;
-    this.#newId = options.newId ?? randomId;
   }
 
-  static async open(options: KernelOptions): Promise<Kernel> {
+  /** `store` is a file's path, or what stands for a store that is elsewhere. */
+  static async open(store: string | Backend, options: KernelOptions): Promise<Kernel> {
     const host = new Host(options.plugins, options.settings);
     await host.checkConfigs();
 
-    const store = await Store.open(options.path, options.lockTimeoutMs);
-    const kernel = new Kernel(store, host, options);
+    const backend = typeof store === "string" ? await LocalStore.open(store, host, options) : store;
 
-    try {
-      await kernel.#bringPluginsUpToDate();
-    } catch (error) {
-      store.close();
-      throw error;
-    }
-
-    return kernel;
+    return new Kernel(host, backend, options);
   }
 
   get operations(): RegisteredOperation[] {
-    return Array.from(this.#host.operations.values(), ({ operation, plugin }) => ({
-      ...operation,
-      plugin,
-    }));
+    return [...this.#host.operations.values()];
   }
 
   /** Authorises, validates and runs one operation. It throws only RecallError. */
@@ -111,7 +74,7 @@ export class Kernel {
     options: CallOptions = {},
   ): Promise<unknown> {
     const checked = { ...caller, actor: outsideActor(caller.actor) };
-    const running = this.#dispatch(name, input, checked, options);
+    const running = this.#dispatch(name, input, checked, options, options.signal);
     this.#running.add(running);
 
     try {
@@ -131,7 +94,7 @@ export class Kernel {
     try {
       for (const plugin of this.#host.plugins.toReversed()) await plugin.close?.();
     } finally {
-      this.#store.close();
+      this.#backend.close();
     }
   }
 
@@ -141,25 +104,32 @@ export class Kernel {
     return this.#closer;
   }
 
+  /** `abandon` cuts a request short. One made on the way is not: a stopping worker still reports. */
   async #dispatch(
     name: string,
     input: unknown,
     caller: Caller,
     options: CallOptions,
+    abandon?: AbortSignal,
   ): Promise<unknown> {
-    const { operations } = this.#host;
-    const { operation, plugin } =
-      operations.get(name) ??
-      fail("usage", `There is no such operation.${didYouMean(name, operations.keys())}`);
+    const { forward } = this.#backend;
+    const operation = this.#host.operations.get(name);
+    if (!operation)
+      return forward?.(name, input, caller, abandon) ?? this.#host.noSuchOperation(name);
 
-    const bar = barOf(operation, caller);
+    const isForwarded = forward && !staysLocal(operation);
+    const bar = isForwarded ? undefined : barOf(operation, caller);
     if (bar) fail("forbidden", `\`${name}\` ${bar}.`);
+
+    const context = this.#context(operation.plugin, caller, options, name);
+    const given =
+      operation.fromCheckout && isObject(input) && !caller.remote
+        ? await operation.fromCheckout(input, context)
+        : input;
+    if (isForwarded) return forward(name, given, caller, abandon);
 
     const schema = this.#inputSchemas.get(operation) ?? operation.input();
     this.#inputSchemas.set(operation, schema);
-
-    const context = this.#context(plugin, caller, options);
-    const given = operation.fromCheckout ? await withCheckout(operation, input, context) : input;
     const parsed = parse(schema, given ?? {});
 
     // A project that is out of reach must not pass for an empty one.
@@ -168,182 +138,30 @@ export class Kernel {
     return operation.run(parsed, context);
   }
 
-  #context(plugin: string, caller: Caller, call: CallOptions = {}): Context {
+  #context(plugin: string, caller: Caller, call: CallOptions = {}, operation = plugin): Context {
+    const { clock = Date.now, newId = randomId, locate, onNotice, onLog } = this.#options;
+    const notice = (message: string): void => onNotice?.(message);
+    const contextOf = (owner: string, as: Caller): Context => this.#context(owner, as);
+
     return {
       caller,
       config: this.#host.settings(plugin).config,
       cwd: this.#options.cwd ?? process.cwd(),
-      now: this.#now,
-      newId: this.#newId,
-      read: (body, view) => this.#store.read(() => body(this.#graph(caller, view))),
-      prepare: (writes, options) => this.#prepare(writes, plugin, caller, options),
-      admit: async (writes, options) =>
-        this.#admit(await this.#prepare(writes, plugin, caller, options), options?.dryRun),
-      transaction: (body) => this.#transaction(body, caller.projects),
+      now: clock,
+      newId,
+      locate,
+      notice,
+      plugins: this.#host.plugins,
       extensions: (point) =>
-        this.#host.extensions(point, (owner) => this.#context(owner, caller, call)),
+        this.#host.extensions(point, (owner) => this.#context(owner, caller, call, operation)),
       call: (name, input, options) => this.#dispatch(name, input, options?.as ?? caller, call),
       operations: () => this.operations,
-      notice: (message) => this.#options.onNotice?.(message),
-      log: (level, event, fields) =>
-        this.#options.onLog?.({ time: toIso(this.#now()), level, event, ...fields }),
+      log: (level, event, fields) => onLog?.({ time: toIso(clock()), level, event, ...fields }),
       signal: () =>
         AbortSignal.any([this.#closing().signal, ...(call.signal ? [call.signal] : [])]),
-      locate: this.#options.locate,
-      projectNames: (project, places) => this.#projectNames(project, places),
-      plugins: this.#host.plugins,
-      store: {
-        path: this.#store.path,
-        tryWrite: (body) => this.#store.tryWrite(() => body(this.#store.sql)),
-        loadExtension: (file) => this.#store.loadExtension(file),
-        rebuild: () => this.#transaction((transaction) => transaction.rebuild()),
-        compact: () => this.#compact(),
-        backUp: (path) => this.#backUp(path),
-        backups: () => this.#store.read(() => listBackups(this.#store)),
-      },
+      projectNames: (project, places) =>
+        this.#host.namesOf(project, { places, sql: this.#backend.sql, locate, notice }),
+      ...this.#backend.access({ plugin, caller, operation, contextOf }),
     };
-  }
-
-  #projectNames(project: string, places?: readonly Place[]): string[] {
-    const { locate, onNotice } = this.#options;
-    const notice = (message: string) => onNotice?.(message);
-
-    return namesOf(project, this.#host.plugins, { places, sql: this.#store.sql, locate, notice });
-  }
-
-  #graph(caller: Caller, { project, ...view }: View & { project?: string } = {}): Graph {
-    const scope = project ?? (caller.scoped ? caller.project : undefined);
-    if (scope !== undefined) demandProject(caller, scope);
-
-    const projects =
-      scope === undefined ? undefined : [...this.#projectNames(scope), GLOBAL_PROJECT];
-
-    return new Graph(this.#store.sql, this.#now(), { projects, ...view }, caller.projects);
-  }
-
-  async #prepare(
-    writes: WriteInput[],
-    plugin: string,
-    ownCaller: Caller,
-    options: AdmitOptions = {},
-  ): Promise<Prepared> {
-    const caller = options.as ?? ownCaller;
-
-    return {
-      admissions: await admitAll(writes, await this.#chain(caller)),
-      caller,
-      slotOwner: options.slotScope === "plugin" ? plugin : undefined,
-    };
-  }
-
-  async #chain(caller: Caller, without: string[] = []): Promise<Chain> {
-    const all = await this.#host.hooks((owner) => this.#context(owner, caller));
-    const hooks = all.filter(({ id }) => !without.includes(id));
-
-    const contexts = new Map(
-      hooks.map((hook) => [hook.plugin, this.#context(hook.plugin, caller)]),
-    );
-    const contextFor = (owner: string) => {
-      const { config, now, read, extensions } = contexts.get(owner) ?? this.#context(owner, caller);
-
-      return { caller, config, now, read, extensions };
-    };
-
-    const held: Chain["held"] = async (ref) => {
-      demand(caller, "review", "Deciding a review");
-      const review = this.#store.read(() => pendingReview(this.#graph(caller), ref));
-
-      return (
-        review && {
-          write: review.write,
-          chain: await this.#chain(authorOf(review), review.changedBy),
-        }
-      );
-    };
-
-    return { hooks, caller, contextFor, held };
-  }
-
-  async #admit(prepared: Prepared, dryRun = false): Promise<Outcome[]> {
-    return (
-      refusalOf(prepared) ??
-      this.#transaction((transaction) =>
-        dryRun
-          ? this.#store.attempt(
-              () => transaction.commit(prepared),
-              () => false,
-            )
-          : transaction.commit(prepared),
-      )
-    );
-  }
-
-  async #transaction<Result>(
-    body: (transaction: Transaction) => Result,
-    limit?: string[],
-  ): Promise<Result> {
-    const loaded = await this.#host.writePaths();
-    const store = this.#store;
-    const { sql } = store;
-
-    return store.write(() => {
-      const now = this.#now();
-      const environment = { store, paths: loaded.paths, now, newId: this.#newId };
-
-      const indexed = <Value>(value: Value): Value => {
-        catchUp(sql, this.#host.plugins, loaded);
-
-        return value;
-      };
-
-      return body({
-        sql,
-        graph: (view) => new Graph(sql, now, view, limit),
-        commit: (prepared) => indexed(commit(prepared, environment)),
-        adopt: (links, caller) => indexed(adopt(links, caller, environment)),
-        rebuild: () => rebuild(sql, this.#host.plugins, loaded),
-      });
-    });
-  }
-
-  async #bringPluginsUpToDate(): Promise<void> {
-    const { plugins } = this.#host;
-    const { sql } = this.#store;
-    const behind = (): Plugin[] => plugins.filter((plugin) => isBehind(sql, plugin));
-    if (this.#store.read(behind).length === 0) return;
-
-    const loaded = await this.#host.writePaths();
-
-    if (this.#store.read(() => plugins.some((plugin) => needsUpgrade(sql, plugin)))) {
-      const { path } = await this.#backUp();
-      this.#options.onNotice?.(`The store is being upgraded. It was backed up to ${path}.`);
-    }
-
-    await this.#store.write(() => {
-      for (const plugin of behind()) migratePlugin(sql, plugin);
-      catchUp(sql, plugins, loaded);
-    });
-  }
-
-  async #backUp(path?: string): Promise<Backup> {
-    const backup = backUp(this.#store, path);
-
-    // A store that can no longer be written is the one that most needs a copy.
-    await this.#store
-      .write(() => noteBackup(this.#store, backup))
-      .catch(() => this.#options.onNotice?.("The store could not note the backup for purges."));
-
-    return backup;
-  }
-
-  async #compact(): Promise<boolean> {
-    const { paths } = await this.#host.writePaths();
-
-    await this.#store.write(() => {
-      for (const path of paths)
-        blaming(path.plugin, "compact", () => path.compact?.(this.#store.sql));
-    });
-
-    return this.#store.compact();
   }
 }

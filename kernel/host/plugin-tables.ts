@@ -1,11 +1,12 @@
 import type { Sql } from "../../schemas/index.js";
-import { fail, messageOf } from "../../schemas/index.js";
+import { DERIVED_TABLES, fail } from "../../schemas/index.js";
+import { blaming } from "../admission/hook-call.js";
 import { project } from "../graph/projection.js";
-import { DERIVED_TABLES } from "../graph/tables.js";
-import { storeError } from "../store/connection.js";
 import { JournalReader } from "../store/journal.js";
-import type { LoadedWritePaths } from "./host.js";
+import type { Store } from "../store/store.js";
+import type { LoadedPath } from "./host.js";
 import type { Plugin } from "./plugin.js";
+import { REPLAY } from "./plugin.js";
 
 interface PluginRow {
   /** How many of its migrations have run. */
@@ -18,21 +19,12 @@ function stateOf(sql: Sql, plugin: string): PluginRow | undefined {
   return sql.get("SELECT version, projected FROM plugins WHERE name = ?", plugin);
 }
 
-function hasTables({ migrations = [] }: Plugin): boolean {
-  return migrations.length > 0;
+function replay(sql: Sql, plugin: string): void {
+  sql.run("UPDATE plugins SET projected = 0 WHERE name = ?", plugin);
 }
 
-/** Runs a plugin's synchronous code. A failure names the plugin, unless it is the store's. */
-export function blaming<Result>(plugin: string, part: string, body: () => Result): Result {
-  try {
-    return body();
-  } catch (error) {
-    if (storeError(error, "") !== error) throw error;
-
-    const hook = `${plugin}/${part}`;
-
-    return fail("hook_failed", `${hook} failed: ${messageOf(error)}`, { hook });
-  }
+function hasTables({ migrations = [] }: Plugin): boolean {
+  return migrations.length > 0;
 }
 
 /** Whether a plugin has migrations to run, or entries that were written while it was away. */
@@ -49,16 +41,21 @@ export function isBehind(sql: Sql, plugin: Plugin): boolean {
   return !state || state.version < known || state.projected < new JournalReader(sql).head().seq;
 }
 
+export function hasBeenOn(sql: Sql, { name }: Plugin): boolean {
+  return stateOf(sql, name) !== undefined;
+}
+
 /** Whether its migrations would change tables that are there already. */
 export function needsUpgrade(sql: Sql, { name, migrations = [] }: Plugin): boolean {
   return (stateOf(sql, name)?.version ?? Infinity) < migrations.length;
 }
 
-export function migratePlugin(sql: Sql, { name, migrations = [] }: Plugin): void {
+export function migratePlugin({ sql, pluginSql }: Store, { name, migrations = [] }: Plugin): void {
   if (migrations.length === 0) return;
 
   for (const script of migrations.slice(stateOf(sql, name)?.version ?? 0)) {
-    blaming(name, "migration", () => sql.exec(script));
+    blaming(name, "migration", () => pluginSql.exec(script));
+    if (script === REPLAY) replay(sql, name);
   }
 
   sql.run(
@@ -69,7 +66,11 @@ export function migratePlugin(sql: Sql, { name, migrations = [] }: Plugin): void
 }
 
 /** Brings the tables of these plugins up to the head of the journal, which is read once for all. */
-export function catchUp(sql: Sql, plugins: readonly Plugin[], { paths }: LoadedWritePaths): void {
+export function catchUp(
+  { sql, pluginSql }: Store,
+  plugins: readonly Plugin[],
+  paths: LoadedPath[],
+): void {
   const journal = new JournalReader(sql);
   const head = journal.head().seq;
 
@@ -89,7 +90,7 @@ export function catchUp(sql: Sql, plugins: readonly Plugin[], { paths }: LoadedW
     for (const page of readers.length > 0 ? journal.pagesAfter(projected) : []) {
       for (const path of readers) {
         blaming(path.plugin, "project", () => {
-          for (const entry of page) path.project?.(entry, sql);
+          for (const entry of page) path.project?.(entry, pluginSql);
         });
       }
     }
@@ -99,18 +100,19 @@ export function catchUp(sql: Sql, plugins: readonly Plugin[], { paths }: LoadedW
 }
 
 /** Replays the journal into empty tables. Admission does not run again. */
-export function rebuild(sql: Sql, plugins: readonly Plugin[], loaded: LoadedWritePaths): void {
+export function rebuild(store: Store, plugins: readonly Plugin[], paths: LoadedPath[]): void {
+  const { sql, pluginSql } = store;
   const journal = new JournalReader(sql);
 
   for (const table of DERIVED_TABLES) sql.exec(`DELETE FROM ${table}`);
   for (const entry of journal.after(0)) project(sql, journal, entry);
 
-  for (const path of loaded.paths) {
+  for (const path of paths) {
     if (!path.reset) continue;
 
-    blaming(path.plugin, "reset", () => path.reset?.(sql));
-    sql.run("UPDATE plugins SET projected = 0 WHERE name = ?", path.plugin);
+    blaming(path.plugin, "reset", () => path.reset?.(pluginSql));
+    replay(sql, path.plugin);
   }
 
-  catchUp(sql, plugins, loaded);
+  catchUp(store, plugins, paths);
 }

@@ -1,5 +1,5 @@
 import { fail, manifestSchema, PLUGIN_API_VERSION } from "../../schemas/index.js";
-import type { RegisteredOperation } from "./operation.js";
+import type { RegisteredOperation } from "./context.js";
 import type { Plugin } from "./plugin.js";
 
 export function invalid(plugin: string, cause: string): never {
@@ -16,11 +16,12 @@ function checkManifest(plugin: Plugin): void {
 }
 
 /** Each plugin, followed by its parts, which require it. */
-export function withParts(plugins: readonly Plugin[]): Plugin[] {
+export function withParts(plugins: readonly Plugin[]): (Plugin & { partOf?: string })[] {
   return plugins.flatMap((plugin) => [
     plugin,
     ...withParts(plugin.parts ?? []).map((part) => ({
       ...part,
+      partOf: plugin.name,
       requires: [plugin.name, ...(part.requires ?? [])],
     })),
   ]);

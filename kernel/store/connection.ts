@@ -1,52 +1,67 @@
 import type Database from "better-sqlite3";
 import {
   type ErrorCode,
+  fail,
   issue,
+  type ReadSql,
   RecallError,
   type Sql,
   type SqlParams,
 } from "../../schemas/index.js";
 
-/** Prepares each statement once. */
-export class Connection implements Sql {
-  readonly #db: Database.Database;
-  readonly #statements = new Map<string, Database.Statement>();
+/** Each statement is prepared once, and `allow` may refuse it then. */
+function statementsOf(db: Database.Database, allow?: (statement: Database.Statement) => void) {
+  const statements = new Map<string, Database.Statement>();
 
-  constructor(db: Database.Database) {
-    this.#db = db;
-  }
-
-  get<Row>(text: string, ...params: SqlParams): Row | undefined {
-    return this.#prepare<Row>(text).get(...params);
-  }
-
-  all<Row>(text: string, ...params: SqlParams): Row[] {
-    return this.#prepare<Row>(text).all(...params);
-  }
-
-  iterate<Row>(text: string, ...params: SqlParams): IterableIterator<Row> {
-    return this.#prepare<Row>(text).iterate(...params);
-  }
-
-  run(text: string, ...params: SqlParams): number {
-    return this.#prepare(text).run(...params).changes;
-  }
-
-  exec(text: string): void {
-    this.#db.exec(text);
-  }
-
-  #prepare<Row>(text: string): Database.Statement<unknown[], Row> {
-    let statement = this.#statements.get(text);
+  return <Row>(text: string): Database.Statement<unknown[], Row> => {
+    let statement = statements.get(text);
 
     if (!statement) {
-      statement = this.#db.prepare(text);
-      this.#statements.set(text, statement);
+      statement = db.prepare(text);
+      allow?.(statement);
+      statements.set(text, statement);
     }
 
     // The caller's SQL is the only authority on the shape of its rows.
     return statement as Database.Statement<unknown[], Row>;
-  }
+  };
+}
+
+function queries(prepare: ReturnType<typeof statementsOf>): ReadSql {
+  return {
+    get: <Row>(text: string, ...params: SqlParams) => prepare<Row>(text).get(...params),
+    all: <Row>(text: string, ...params: SqlParams) => prepare<Row>(text).all(...params),
+    iterate: <Row>(text: string, ...params: SqlParams) => prepare<Row>(text).iterate(...params),
+  };
+}
+
+export function reader(db: Database.Database): ReadSql {
+  return queries(
+    statementsOf(db, ({ readonly }) => {
+      if (!readonly) fail("forbidden", "A read cannot write.", { remedy: "Use a transaction." });
+    }),
+  );
+}
+
+/** It refuses SQL that would change one of the `barred` tables. */
+export function writer(db: Database.Database, barred: readonly string[] = []): Sql {
+  const changes = String.raw`INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM|TABLE(?:\s+IF\s+EXISTS)?`;
+  const pattern = RegExp(String.raw`\b(?:${changes})\W+(?:main\W+)?(${barred.join("|")})\b`, "i");
+
+  const allow = (text: string): string => {
+    const table = pattern.exec(text)?.[1];
+
+    return table
+      ? fail("forbidden", `The table ${table} is the kernel's.`, { remedy: "Admit a write." })
+      : text;
+  };
+  const prepare = statementsOf(db, ({ source }) => allow(source));
+
+  return {
+    ...queries(prepare),
+    run: (text, ...params) => prepare(text).run(...params).changes,
+    exec: (text) => void db.exec(allow(text)),
+  };
 }
 
 const CAUSES: [RegExp, ErrorCode, string][] = [

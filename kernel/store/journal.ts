@@ -1,5 +1,5 @@
 import type { Sql } from "../../schemas/index.js";
-import { fail } from "../../schemas/index.js";
+import { fail, type ReadSql } from "../../schemas/index.js";
 import { ChainCheck, type ChainLink, chainHash, GENESIS } from "../../schemas/journal/chain.js";
 import { randomId, sha256 } from "../../schemas/journal/digest.js";
 import type { Draft, Entry } from "../../schemas/journal/entry.js";
@@ -41,11 +41,11 @@ export function toEntry(row: Row): Entry {
 
 /** The append-only, hash-chained log that everything else is computed from. */
 export class JournalReader {
-  protected readonly sql: Sql;
+  protected readonly sql: ReadSql;
   readonly #shows: (entry: Entry) => boolean;
 
   /** Entries that `shows` turns down are passed over by every read but `at` and those of the chain itself. */
-  constructor(sql: Sql, shows: (entry: Entry) => boolean = () => true) {
+  constructor(sql: ReadSql, shows: (entry: Entry) => boolean = () => true) {
     this.sql = sql;
     this.#shows = shows;
   }
@@ -154,6 +154,10 @@ export class JournalReader {
 }
 
 export class Journal extends JournalReader {
+  constructor(protected override readonly sql: Sql) {
+    super(sql);
+  }
+
   append(draft: Draft, stamp: { id: string; at: number; actor: string }): Entry {
     const content = JSON.stringify(draft.content);
     // The salt keeps a digest from giving away short text after a purge.

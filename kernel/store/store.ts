@@ -3,10 +3,16 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import type Database from "better-sqlite3";
 import type { Sql } from "../../schemas/index.js";
-import { fail, messageOf, RecallError } from "../../schemas/index.js";
-import { KERNEL_MIGRATIONS } from "../graph/tables.js";
+import {
+  fail,
+  KERNEL_MIGRATIONS,
+  KERNEL_TABLES,
+  messageOf,
+  type ReadSql,
+  RecallError,
+} from "../../schemas/index.js";
 import { backUp, noteBackup } from "./backup.js";
-import { Connection, storeError } from "./connection.js";
+import { reader, storeError, writer } from "./connection.js";
 import { JournalReader } from "./journal.js";
 
 export const IN_MEMORY = ":memory:";
@@ -71,6 +77,9 @@ function connect(path: string): Database.Database {
 /** One SQLite connection, its transactions and its format's migrations. */
 export class Store {
   readonly sql: Sql;
+  readonly reader: ReadSql;
+  /** For plugins, which change the kernel's tables only through the gate. */
+  readonly pluginSql: Sql;
   readonly path: string;
   readonly #db: Database.Database;
   readonly #lockTimeoutMs: number;
@@ -82,7 +91,9 @@ export class Store {
     this.path = path;
     this.#db = connect(path);
     this.#lockTimeoutMs = lockTimeoutMs;
-    this.sql = new Connection(this.#db);
+    this.sql = writer(this.#db);
+    this.reader = reader(this.#db);
+    this.pluginSql = writer(this.#db, KERNEL_TABLES);
   }
 
   static async open(
@@ -185,7 +196,7 @@ export class Store {
     try {
       copy.pragma("journal_mode = WAL");
 
-      return new JournalReader(new Connection(copy)).head().seq;
+      return new JournalReader(reader(copy)).head().seq;
     } finally {
       copy.close();
     }

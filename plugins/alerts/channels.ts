@@ -7,7 +7,7 @@ import {
   defineOperation,
   didYouMean,
   fail,
-  type Sql,
+  type ReadSql,
   toIso,
   toned,
 } from "../sdk/index.js";
@@ -41,11 +41,11 @@ function toChannel({
   };
 }
 
-export function allChannels(sql: Sql): ChannelRow[] {
+export function allChannels(sql: ReadSql): ChannelRow[] {
   return sql.all("SELECT * FROM alert_channels ORDER BY name");
 }
 
-export function findChannel(sql: Sql, name: string): ChannelRow {
+export function findChannel(sql: ReadSql, name: string): ChannelRow {
   const channels = allChannels(sql);
   const hint = didYouMean(
     name,
@@ -136,7 +136,7 @@ export const add = defineOperation({
       kind.signed && !input.secret ? (await import("./webhook.js")).newSigningKey() : undefined;
     const { saveEndpoint } = await endpoints();
 
-    return context.transaction(({ sql }) => {
+    return context.transaction(({ sql, notePolicy }) => {
       if (!replace && allChannels(sql).some((channel) => channel.name === name)) {
         fail("name_taken", `The channel \`${name}\` exists.`, {
           field: "name",
@@ -155,6 +155,7 @@ export const add = defineOperation({
         context.now(),
         name,
       );
+      notePolicy("alert.add", { channel: name, kind: kind.kind });
       saveEndpoint(context.store.path, name, { url, secret: input.secret ?? made });
 
       return { ...toChannel(findChannel(sql, name)), secret: made };
@@ -209,7 +210,7 @@ export const remove = defineOperation({
   input: () => closedObject({ name: channelName() }),
   output: () => z.object({ name: z.string(), dropped: z.int() }),
   async run({ name }, context) {
-    const dropped = await context.transaction(({ sql }) => {
+    const dropped = await context.transaction(({ sql, notePolicy }) => {
       const waiting = sql.run(
         `UPDATE alert_deliveries SET state = 'dropped', next_at = NULL WHERE channel = ? AND state IN ${OPEN}`,
         name,
@@ -218,6 +219,7 @@ export const remove = defineOperation({
       // Alerts can be waiting for a channel that was never added.
       if (waiting === 0) findChannel(sql, name);
       sql.run("DELETE FROM alert_channels WHERE name = ?", name);
+      notePolicy("alert.remove", { channel: name });
 
       return waiting;
     });

@@ -6,6 +6,7 @@ import {
   type ChannelKind,
   type ChannelResult,
   messageOf,
+  type ReadSql,
   type Sql,
 } from "../sdk/index.js";
 import { loadEndpoint } from "./endpoints.js";
@@ -28,7 +29,7 @@ const DRAIN_LIMIT_MS = 30_000;
 /** A lane that no channel can be named after. */
 const CLOCK = "";
 
-function readyChannels(sql: Sql, now: number, waitMs = 0): ChannelRow[] {
+function readyChannels(sql: ReadSql, now: number, waitMs = 0): ChannelRow[] {
   return sql.all(
     `SELECT * FROM alert_channels WHERE disabled IS NULL AND wait_until <= :now + :waitMs
        AND EXISTS (SELECT 1 FROM alert_deliveries WHERE channel = name AND next_at <= :now)`,

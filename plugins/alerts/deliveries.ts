@@ -7,6 +7,7 @@ import {
   defineOperation,
   findByPrefix,
   limitSchema,
+  type ReadSql,
   refSchema,
   type Sql,
   toIso,
@@ -57,7 +58,7 @@ function toDelivery(row: DeliveryRow): Delivery {
   };
 }
 
-function findDelivery(sql: Sql, ref: string): DeliveryRow {
+function findDelivery(sql: ReadSql, ref: string): DeliveryRow {
   const from = { noun: "delivery", query: "SELECT * FROM alert_deliveries", lead: "msg_" };
 
   return findByPrefix(sql, ref, from, "id");

@@ -1,4 +1,11 @@
-import { type Alert, type ChannelResult, digestOf, type Sql, toIso } from "../sdk/index.js";
+import {
+  type Alert,
+  type ChannelResult,
+  digestOf,
+  type ReadSql,
+  type Sql,
+  toIso,
+} from "../sdk/index.js";
 import {
   type ChannelRow,
   type DeliveryRow,
@@ -41,7 +48,7 @@ function noteTime(sql: Sql, channel: string, now: number): void {
   sql.run("UPDATE alert_channels SET timed_at = max(timed_at, ?) WHERE name = ?", now, channel);
 }
 
-export function clockWentBack(sql: Sql, now: number): boolean {
+export function clockWentBack(sql: ReadSql, now: number): boolean {
   const query = "SELECT 1 FROM alert_channels WHERE timed_at > ?";
 
   return sql.get(query, now + CLOCK_TOLERANCE_MS) !== undefined;
@@ -60,7 +67,7 @@ export function followClock(sql: Sql, now: number): void {
 }
 
 export function silencedUntil(
-  sql: Sql,
+  sql: ReadSql,
   { channel, program_id }: Line,
   now: number,
 ): number | undefined {
@@ -127,7 +134,7 @@ export function setState(
 }
 
 /** After a silence, the channel hears only how things stand, and only if that is news to it. */
-export function isStillNews(sql: Sql, row: DeliveryRow): boolean {
+export function isStillNews(sql: ReadSql, row: DeliveryRow): boolean {
   const line =
     "channel = :channel AND program_id = :program_id AND cause = :cause AND status <> 'notice'";
   const { channel, program_id, cause, seq } = row;

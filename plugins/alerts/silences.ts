@@ -72,7 +72,7 @@ export const silence = defineOperation({
     });
     if (until <= now) fail("invalid_input", "until: that time has passed", { field: "until" });
 
-    return context.transaction(({ sql, graph }) => {
+    return context.transaction(({ sql, graph, notePolicy }) => {
       const row = {
         id: context.newId(),
         program_id:
@@ -87,6 +87,12 @@ export const silence = defineOperation({
         "INSERT INTO alert_silences VALUES (:id, :program_id, :channel, :until, :actor)",
         row,
       );
+      notePolicy("alert.silence", {
+        silence: row.id,
+        program: row.program_id,
+        channel: row.channel,
+        until: toIso(until),
+      });
 
       return toSilence(row);
     });
@@ -122,13 +128,14 @@ export const unsilence = defineOperation({
   input: () => closedObject({ id: refSchema.min(6).describe("The silence's id or id prefix") }),
   output: silenceSchema,
   run: ({ id }, context) =>
-    context.transaction(({ sql }) => {
+    context.transaction(({ sql, notePolicy }) => {
       const now = context.now();
       const row =
         sql.get<SilenceRow>("SELECT * FROM alert_silences WHERE instr(id, ?) = 1", id) ??
         fail("not_found", "No silence has that id.", { field: "id" });
 
       sql.run("DELETE FROM alert_silences WHERE id = ?", row.id);
+      notePolicy("alert.unsilence", { silence: row.id });
       sql.run(
         "UPDATE alert_deliveries SET next_at = ? WHERE state = 'silenced' AND next_at IS NOT NULL",
         now,

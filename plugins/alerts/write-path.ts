@@ -9,6 +9,7 @@ export const writePath: WritePath = {
       name: "known-channels",
       phase: "validate",
       types: ["record"],
+      imports: false,
       run(write, context) {
         const spec =
           write.type === "record" &&
@@ -30,7 +31,7 @@ export const writePath: WritePath = {
     },
   ],
 
-  applied({ entry, graph }) {
-    if (entry.action === "purge") scrub(graph.sql, entry.targetId);
+  applied({ entry }, sql) {
+    if (entry.action === "purge") scrub(sql, entry.targetId);
   },
 };

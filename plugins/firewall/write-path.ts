@@ -29,6 +29,8 @@ export async function loadWritePath(): Promise<WritePath> {
         name: "credentials",
         phase: "validate",
         order: FIRST,
+        // `recall import` makes this scan itself, to name the line.
+        imports: false,
         run(write, { actor }) {
           const found = findCredentialFields(payloadOf(write));
           // A proposal holds its actor. Every other write only has it in the journal.

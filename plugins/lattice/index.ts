@@ -1,6 +1,6 @@
 import { definePlugin, PLUGIN_API_VERSION, VERSION } from "../sdk/index.js";
 import { audit, diagnose, hunt, impact, list, map, plan } from "./query-operations.js";
-import { PLUGIN } from "./store/names.js";
+import { CODEBASE_FAMILY, PLUGIN } from "./store/names.js";
 import { MIGRATIONS } from "./store/tables.js";
 import { ingest, remove, save, snapshot, verify } from "./tree-operations.js";
 
@@ -11,6 +11,7 @@ export const latticePlugin = definePlugin({
   description: "A codebase's modules, symbols and links in the graph, and what follows from them",
   requires: ["checker", "firewall", "solver"],
   migrations: MIGRATIONS,
+  families: [CODEBASE_FAMILY],
   operations: [
     ingest,
     impact,

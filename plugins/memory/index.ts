@@ -8,7 +8,7 @@ import {
 } from "../sdk/index.js";
 import { factsPlugin } from "./facts/index.js";
 import { manageOperations } from "./notes/manage-operations.js";
-import { PLUGIN } from "./notes/names.js";
+import { PACK_FAMILY, PLUGIN } from "./notes/names.js";
 import { noteOperations } from "./notes/note-operations.js";
 import { MIGRATIONS } from "./notes/tables.js";
 import { twinGroups } from "./notes/twins.js";
@@ -21,6 +21,7 @@ export const memoryPlugin = definePlugin({
   description: "One-line memory, facts, saved state and knowledge packs",
   requires: ["search", "firewall"],
   migrations: MIGRATIONS,
+  families: [PACK_FAMILY],
   operations: [...noteOperations, ...manageOperations, ...packOperations],
   parts: [factsPlugin],
   contributions: [

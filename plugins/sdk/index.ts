@@ -26,13 +26,12 @@ export {
   type PluginSettings,
   type Prepared,
   type ProjectLookup,
-  parseRef,
-  payloadOf,
+  REPLAY,
+  type ReadContext,
   type RegisteredOperation,
-  type Review,
   resolvePurge,
-  reviewSchema,
   reviews,
+  type Screened,
   type StoredRecord,
   staysLocal,
   type Transaction,
@@ -66,6 +65,7 @@ export {
 export { ERRORS, fail, failIfAny, issue, messageOf, RecallError } from "../../schemas/errors.js";
 export {
   type Assessment,
+  type Calibration,
   calibrationSchema,
   explanationSchema,
   type Voice,
@@ -103,6 +103,7 @@ export {
   EDGE,
   type Entry,
   type EntryOf,
+  POLICY,
   REVIEW,
   reportOf,
   VERDICT,
@@ -161,6 +162,7 @@ export {
   type RelationKind,
   tagsSchema,
 } from "../../schemas/proposal.js";
+export { parseRef } from "../../schemas/ref.js";
 export {
   MAX_ANCESTORS,
   MAX_SHARDS,
@@ -168,7 +170,7 @@ export {
   reportDetailSchema,
 } from "../../schemas/report.js";
 export { round } from "../../schemas/rounding.js";
-export type { Sql, SqlValue } from "../../schemas/sql.js";
+export type { ReadSql, Sql, SqlValue } from "../../schemas/sql.js";
 export {
   clip,
   didYouMean,
@@ -189,6 +191,8 @@ export {
 } from "../../schemas/time.js";
 export { VERSION } from "../../schemas/version.js";
 export { type Block, issueBlocks, type Span, type Tone, toned } from "../../schemas/view.js";
+export { payloadOf } from "../../schemas/write/fields.js";
+export { type Review, reviewSchema } from "../../schemas/write/review.js";
 export {
   type Outcome,
   outcomeSchema,
@@ -229,6 +233,8 @@ export { provider } from "./points/provider.js";
 export {
   BACKGROUND_TASKS,
   type BackgroundTask,
+  JOURNAL_CONSUMERS,
+  type JournalConsumer,
   OPERATING_STEPS,
   SCHEDULER,
   type Schedule,
@@ -305,7 +311,7 @@ export { Budget, DEFAULT_WORDS, sizeOf } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
 export { type Change, changes } from "./reading/changes.js";
 export { Corrections, type Ranked, withCorrections } from "./reading/corrections.js";
-export { type Hit, hit, hitSchema, hitTable } from "./reading/hit.js";
+export { type Hit, hit, hitSchema, hitTable, searchOutput } from "./reading/hit.js";
 export { claimText, inert, programLine, trustTag } from "./reading/lines.js";
 export { type Packet, packetSchema, SECTIONS } from "./reading/packet.js";
 export { staleness } from "./reading/staleness.js";

@@ -1,8 +1,8 @@
-import type { ArchivedTable, Context } from "../../plugins/sdk/index.js";
+import type { ArchivedTable } from "../../plugins/sdk/index.js";
 import { eraseCopies } from "./copies.js";
 
 /** With its state, an imported program goes on from where it stood, and raises no alert again. */
-export function archivedTables(context: Context): ArchivedTable[] {
+export function archivedTables(): ArchivedTable[] {
   return [
     {
       name: "program_state",
@@ -15,7 +15,7 @@ export function archivedTables(context: Context): ArchivedTable[] {
         ..."id program_id version at actor derive commit_id trigger output error".split(" "),
         ...["spec_entry", "head_entry", "input", "projects", "rules"],
       ],
-      scrub: (cellId) => context.read((graph) => eraseCopies(graph.whole(), cellId)),
+      scrub: (cellId, { graph, sql }) => eraseCopies(graph().whole(), sql, cellId),
     },
   ];
 }

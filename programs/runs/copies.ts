@@ -1,4 +1,4 @@
-import type { Graph } from "../../plugins/sdk/index.js";
+import type { Graph, Sql } from "../../plugins/sdk/index.js";
 import { listPrograms } from "../program.js";
 import { isForeign } from "../spec.js";
 import { shortTitle } from "./bundle.js";
@@ -22,7 +22,7 @@ export function derivedCopies(graph: Graph, cellIds: string[]): string[] {
   if (quotes.length === 0) return [];
 
   return graph.sql
-    .all<{ id: string }>("SELECT id FROM cells WHERE actor GLOB 'program:*'")
+    .all<{ id: string }>("SELECT id FROM cells_v1 WHERE actor GLOB 'program:*'")
     .map(({ id }) => graph.cell(id))
     .filter((cell) => /^program:(?:custom$|.*\/)/.test(cell.provenance.origin ?? ""))
     .filter((cell) =>
@@ -32,12 +32,12 @@ export function derivedCopies(graph: Graph, cellIds: string[]): string[] {
 }
 
 /** A custom program that saw a purged cell starts again from no state. */
-function resetCustomState(graph: Graph, cellId: string): void {
+function resetCustomState(graph: Graph, sql: Sql, cellId: string): void {
   const builtIn = listPrograms(graph)
     .filter(({ spec }) => !isForeign(spec))
     .map(({ id, version }) => `${id} ${version}`);
 
-  graph.sql.run(
+  sql.run(
     `UPDATE program_state SET state = 'null', revision = revision + 1
      WHERE program_id || ' ' || version NOT IN (SELECT value FROM json_each(:builtIn))
        AND (instr(seen, :cellId)
@@ -47,7 +47,7 @@ function resetCustomState(graph: Graph, cellId: string): void {
 }
 
 /** Clears the operational tables of a purged cell's text. */
-export function eraseCopies(graph: Graph, cellId: string): void {
-  resetCustomState(graph, cellId);
-  scrubRuns(graph.sql, cellId);
+export function eraseCopies(graph: Graph, sql: Sql, cellId: string): void {
+  resetCustomState(graph, sql, cellId);
+  scrubRuns(sql, cellId);
 }

@@ -2,6 +2,7 @@ import {
   findByPrefix,
   type Graph,
   parseDuration,
+  type ReadSql,
   type Run,
   type Sql,
   toIso,
@@ -145,7 +146,7 @@ export function listRuns(graph: Graph, programId: string | undefined, limit: num
 }
 
 /** The latest runs as numbers, oldest first. A look at one commit is no part of the history. */
-export function seriesOf(sql: Sql, programId: string, limit: number): Point[] {
+export function seriesOf(sql: ReadSql, programId: string, limit: number): Point[] {
   const rows = sql.all<Pick<RunRow, "at" | "derive"> & { fields: string | null }>(
     `SELECT at, derive, json_extract(output, '$.current', '$.passed', '$.status', '$.tripped') AS fields
      FROM program_runs WHERE program_id = ? AND commit_id IS NULL
@@ -192,7 +193,7 @@ export function findRun(graph: Graph, ref: string): Recording & { run: Run; rule
   };
 }
 
-export function countRuns(sql: Sql): number {
+export function countRuns(sql: ReadSql): number {
   return sql.get<{ runs: number }>("SELECT count(*) AS runs FROM program_runs")?.runs ?? 0;
 }
 

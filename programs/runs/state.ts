@@ -1,4 +1,4 @@
-import type { Bundle, Json, Program, Sql } from "../../plugins/sdk/index.js";
+import type { Bundle, Json, Program, ReadSql, Sql } from "../../plugins/sdk/index.js";
 import { isForeign } from "../spec.js";
 
 /** For each member: its effective confidence, its status, and the edges that counted. */
@@ -31,7 +31,7 @@ interface Row {
   projects: string;
 }
 
-export function standpointOf(sql: Sql, { id, version }: Version): Standpoint {
+export function standpointOf(sql: ReadSql, { id, version }: Version): Standpoint {
   const row = sql.get<Row>(
     "SELECT * FROM program_state WHERE program_id = ? AND version = ?",
     id,

@@ -1,4 +1,4 @@
-import type { Program, Run, Sql } from "../../plugins/sdk/index.js";
+import type { Program, ReadSql, Run, Sql } from "../../plugins/sdk/index.js";
 import type { Reads } from "../runs/bundle.js";
 import { settingsOf } from "../tables.js";
 import { nextSlot } from "./slots.js";
@@ -28,7 +28,7 @@ export interface AgendaRow {
   due_at: number;
 }
 
-export function agendaOf(sql: Sql, programId: string): AgendaRow | undefined {
+export function agendaOf(sql: ReadSql, programId: string): AgendaRow | undefined {
   return sql.get("SELECT * FROM program_agenda WHERE program_id = ?", programId);
 }
 
@@ -63,7 +63,7 @@ export function wake(sql: Sql, change: Change, which: string, ...params: string[
 }
 
 /** The first change that the program has not seen, beyond a position in the journal. */
-export function changeAfter(sql: Sql, programId: string, seq: number): Change | undefined {
+export function changeAfter(sql: ReadSql, programId: string, seq: number): Change | undefined {
   return sql.get(
     "SELECT * FROM program_changes WHERE program_id = ? AND after >= ? ORDER BY after LIMIT 1",
     programId,

@@ -1,9 +1,9 @@
 import type {
   Context,
   ProgramSpec,
+  ReadSql,
   Schedule,
   SchedulerPort,
-  Sql,
 } from "../../plugins/sdk/index.js";
 import { runIfDue } from "../runs/run.js";
 import { settingsOf } from "../tables.js";
@@ -15,7 +15,7 @@ import { wakeAfterGap } from "./wake.js";
 const LEASE_MS = 3000;
 const FORGET_WORKER_MS = 24 * 60 * 60_000;
 
-function dueIds(sql: Sql, now: number, limit: number, scheduleGraceMs = 0): string[] {
+function dueIds(sql: ReadSql, now: number, limit: number, scheduleGraceMs = 0): string[] {
   return sql
     .all<Pick<AgendaRow, "program_id">>(
       `SELECT program_id FROM program_agenda

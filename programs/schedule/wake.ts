@@ -30,8 +30,7 @@ function readersOfRecord(graph: Graph, id: string, family: string): string[] {
  * Marks the programs that a change bears on, in the transaction that makes the change. So the
  * agenda is exact after any downtime, and a worker never has to search the journal.
  */
-export function wakeReaders({ entry, effects, graph, after }: AppliedChange): void {
-  const { sql } = graph;
+export function wakeReaders({ entry, effects, graph, after }: AppliedChange, sql: Sql): void {
   const changed = [...effects.records].filter(([, family]) => family === FAMILY);
   if (changed.length === 0 && settingsOf(sql).cursor === null) return;
 

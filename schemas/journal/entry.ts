@@ -1,4 +1,7 @@
-import type { Json, Proposal, RelationKind, ReportDetail, Verdict } from "../index.js";
+import type { Verdict } from "../edge.js";
+import type { Json } from "../parse.js";
+import type { Proposal, RelationKind } from "../proposal.js";
+import type { ReportDetail } from "../report.js";
 import { codeKey, type Report } from "./verdict-rules.js";
 
 export interface Link {
@@ -83,6 +86,8 @@ export type EntryOf<Action extends Entry["action"]> = Extract<Entry, { action: A
 /** The record families that the kernel keeps itself. */
 export const EDGE = "edge";
 export const REVIEW = "review";
+/** A change to what is enforced or who is told, such as a plugin that was disabled. */
+export const POLICY = "recall-policy";
 /** A verdict that bears on no cell. Its value is what an edge's metadata would be. */
 export const VERDICT = "verdict";
 

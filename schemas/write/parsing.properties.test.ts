@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseRef } from "../../kernel/graph/refs.js";
 import { anyText, forAll, misshapen, outcomeOf, phrase, word } from "../../testing/properties.js";
+import { parseRef } from "../ref.js";
 import { parseWrite } from "./parse-write.js";
 
 const proposal = fc.record({

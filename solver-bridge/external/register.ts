@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Context } from "../../plugins/sdk/index.js";
 import { externalSolverSchema, fail, parse, schemaProblem } from "../../plugins/sdk/index.js";
 import { contributed } from "../catalogue.js";
-import type { Listing } from "../operations.js";
+import type { Listing } from "../shapes.js";
 import { externalEntry } from "./entry.js";
 import { programOf } from "./program.js";
 import {

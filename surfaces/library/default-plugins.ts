@@ -16,8 +16,7 @@ import { workersPlugin } from "../../workers/index.js";
 
 /** Opens and closes a store in memory with these plugins too, which makes every check on them. */
 async function tryOut(plugins: Plugin[], settings: Record<string, PluginSettings>): Promise<void> {
-  const kernel = await Kernel.open({
-    path: IN_MEMORY,
+  const kernel = await Kernel.open(IN_MEMORY, {
     plugins: [...defaultPlugins(), ...plugins],
     settings,
     locate: (folder) => ({ project: folder, db: IN_MEMORY }),

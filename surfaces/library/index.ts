@@ -1,6 +1,6 @@
-export type { Operation, Plugin, PluginSettings, Review } from "../../kernel/index.js";
+export type { Operation, Plugin, PluginSettings } from "../../kernel/index.js";
 export type { AdmitResult, Alert, Packet } from "../../plugins/sdk/index.js";
-export type { Permission, Role } from "../../schemas/index.js";
+export type { Permission, Review, Role } from "../../schemas/index.js";
 export {
   type Cell,
   type Edge,

@@ -7,13 +7,12 @@ import {
   type OperationsOf,
   type Plugin,
   type RegisteredOperation,
-  withParts,
 } from "../../kernel/index.js";
 import { loadTrusted } from "../../plugins/admin/index.js";
 import { type Caller, parse, projectSchema } from "../../schemas/index.js";
 import { defaultPlugins } from "./default-plugins.js";
 import { isHomeStore, locateServer, locateStore, loginName } from "./location.js";
-import { RemoteEngine } from "./remote-engine.js";
+import { remoteStore } from "./remote-store.js";
 import { projectOf } from "./repository.js";
 
 export type DefaultOperation = OperationsOf<ReturnType<typeof defaultPlugins>>;
@@ -28,7 +27,7 @@ export type Identity = Partial<Pick<Caller, "actor" | "role" | "grants" | "proje
 
 export interface RecallOptions<Plugins extends readonly Plugin[] = readonly Plugin[]>
   extends Identity,
-    Omit<KernelOptions, "path" | "plugins" | "locate"> {
+    Omit<KernelOptions, "plugins" | "locate"> {
   /** The store's file, or `:memory:`. Default: the one that the CLI would use from `cwd`. */
   db?: string;
   /** A server's URL, in place of a file. Default: RECALL_URL, unless `db` is given. */
@@ -42,8 +41,6 @@ export interface RecallOptions<Plugins extends readonly Plugin[] = readonly Plug
   /** False leaves out the trusted plugins that were added to the store. Their policies then refuse writes. */
   loadInstalled?: boolean;
 }
-
-type Engine = Pick<Kernel, "operations" | "call" | "close">;
 
 function withIdentity(
   base: Caller,
@@ -64,16 +61,16 @@ export class Recall<Operations extends Operation = DefaultOperation> {
   /** The store's path, or its server's URL. */
   readonly db: string;
   readonly caller: Readonly<Caller>;
-  readonly #engine: Engine;
+  readonly #kernel: Kernel;
 
-  constructor(engine: Engine, db: string, caller: Caller) {
-    this.#engine = engine;
+  constructor(kernel: Kernel, db: string, caller: Caller) {
+    this.#kernel = kernel;
     this.db = db;
     this.caller = caller;
   }
 
   get operations(): RegisteredOperation[] {
-    return this.#engine.operations;
+    return this.#kernel.operations;
   }
 
   call<Name extends Operations["name"]>(
@@ -88,22 +85,22 @@ export class Recall<Operations extends Operation = DefaultOperation> {
 
   /** `call` for a name or an input that is known only at run time. */
   dispatch(name: string, input?: unknown, options?: CallOptions): Promise<unknown> {
-    return this.#engine.call(name, input, this.caller, options);
+    return this.#kernel.call(name, input, this.caller, options);
   }
 
   /** The same open store as another actor, in another role or in another project. */
   as(identity: Identity): Recall<Operations> {
-    return new Recall(this.#engine, this.db, withIdentity(this.caller, identity));
+    return new Recall(this.#kernel, this.db, withIdentity(this.caller, identity));
   }
 
   /** The same, for a surface that has settled all of a caller's rights, such as a token's. */
   asCaller(caller: Caller): Recall<Operations> {
-    return new Recall(this.#engine, this.db, caller);
+    return new Recall(this.#kernel, this.db, caller);
   }
 
   /** Closes the store, for every handle that `as` made too. */
   close(): Promise<void> {
-    return this.#engine.close();
+    return this.#kernel.close();
   }
 }
 
@@ -122,14 +119,14 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
   const url = locateServer(options, env);
 
   if (url) {
-    const { token = env.RECALL_TOKEN, serverTimeoutMs: timeoutMs, onNotice, onLog } = options;
-    const access = { url, token, timeoutMs, onNotice };
-    const engine = new RemoteEngine(access, withParts([...defaultPlugins(), ...plugins]), {
-      cwd,
-      onLog,
+    const { token = env.RECALL_TOKEN, serverTimeoutMs: timeoutMs, onNotice } = options;
+    const kernel = await Kernel.open(remoteStore({ url, token, timeoutMs, onNotice }), {
+      ...options,
+      plugins: [...defaultPlugins(), ...plugins],
+      locate: (folder) => ({ project: projectOf(folder), db: url.href }),
     });
 
-    return new Recall(engine, url.href, withIdentity(owner, options));
+    return new Recall(kernel, url.href, withIdentity(owner, options));
   }
 
   const path = locateStore(options.db, { cwd, env });
@@ -140,9 +137,8 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
   const installed = options.loadInstalled === false ? undefined : loadTrusted(path);
   for (const problem of installed?.problems ?? []) options.onNotice?.(problem);
 
-  const kernel = await Kernel.open({
+  const kernel = await Kernel.open(path, {
     ...options,
-    path,
     plugins: [...defaultPlugins(), ...plugins, ...(installed?.plugins ?? [])],
     settings: { ...installed?.settings, ...options.settings },
     locate: (folder) => ({

@@ -99,7 +99,8 @@ describe("the examples", () => {
     });
     await recall(["plugin", "add", source, "--trusted"]);
 
-    const actors = [{ actor: "ana", entries: 1 }];
+    // The note, and the entry that tells of the plugin.
+    const actors = [{ actor: "ana", entries: 2 }];
     expect((await recall(["activity", "--limit", "3"])).json).toEqual({ actors });
     expect((await recall(["compile", "plugin"])).stdout).toMatch(
       /who_to_ask:\n- ana\nexpansion_handles:/,

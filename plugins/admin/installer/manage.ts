@@ -10,6 +10,7 @@ import {
   SANDBOX,
   schemaProblem,
 } from "../../sdk/index.js";
+import { OPTIONAL, switchBuiltIn, turnedOff } from "./built-in.js";
 import { standingOf } from "./hosting.js";
 import { readCode, readManifest, refusalIn, refuse } from "./inspect.js";
 import {
@@ -58,7 +59,7 @@ function findListing(context: Context, name: string): Listing {
 
   const builtIn = context.plugins.some((plugin) => plugin.name === name);
   const hint = builtIn
-    ? " That one is built in."
+    ? ` That one is built in. Only ${OPTIONAL.join(", ")} can be turned off.`
     : didYouMean(
         name,
         all.map((listing) => listing.name),
@@ -128,10 +129,28 @@ async function check(context: Context, installation: Installation, tryOut: TryOu
   }
 }
 
-async function store(context: Context, installation: Installation): Promise<PluginReport> {
-  await context.transaction(({ sql }) => save(context, sql, installation));
+async function store(
+  context: Context,
+  change: string,
+  installation: Installation,
+): Promise<PluginReport> {
+  const report = reportOf(installation);
+  const { name: plugin, version, tier, sha256, settings } = report;
 
-  return reportOf(installation);
+  await context.transaction(({ sql, notePolicy }) => {
+    notePolicy(change, { plugin, version, tier, sha256, ...settings });
+    save(context, sql, installation);
+  });
+
+  return report;
+}
+
+function turn(context: Context, name: string, enabled: boolean, tryOut: TryOut) {
+  const { plugins, settings } = loadTrusted(context.store.path);
+
+  return switchBuiltIn(context, name, enabled, (off) =>
+    tryOut(plugins, { ...settings, [name]: {}, ...off }),
+  );
 }
 
 export async function addPlugin(
@@ -148,7 +167,10 @@ export async function addPlugin(
   const { name, tier } = manifest;
 
   const listed = allListings(context).some((listing) => listing.name === name);
-  if (!listed && context.plugins.some((plugin) => plugin.name === name)) {
+  if (
+    !listed &&
+    (OPTIONAL.includes(name) || context.plugins.some((plugin) => plugin.name === name))
+  ) {
     fail("name_taken", `\`${name}\` is the name of a built-in plugin.`, {
       remedy: "Rename the plugin.",
     });
@@ -170,7 +192,7 @@ export async function addPlugin(
 
   await check(context, installation, tryOut);
 
-  return dryRun ? reportOf(installation) : store(context, installation);
+  return dryRun ? reportOf(installation) : store(context, "plugin.add", installation);
 }
 
 export async function changePlugin(
@@ -179,25 +201,35 @@ export async function changePlugin(
   change: { enabled?: true; settings?: Settings },
   tryOut: TryOut,
 ): Promise<PluginReport> {
+  if (change.enabled && OPTIONAL.includes(name)) return turn(context, name, true, tryOut);
+
   const before = findInstallation(context, name);
   const after = { ...before, ...change, settings: { ...before.settings, ...change.settings } };
   if (change.enabled || change.settings?.config !== undefined) await check(context, after, tryOut);
 
-  return store(context, after);
+  return store(context, change.enabled ? "plugin.enable" : "plugin.configure", after);
 }
 
 /** It asks nothing of the plugin, nor of its file. */
-export async function disablePlugin(context: Context, name: string): Promise<PluginReport> {
+export async function disablePlugin(
+  context: Context,
+  name: string,
+  tryOut: TryOut,
+): Promise<PluginReport> {
+  if (OPTIONAL.includes(name)) return turn(context, name, false, tryOut);
+
   const installation = readInstallation(
     context.store.path,
     name,
     findListing(context, name).digest,
   );
-  if (!("problem" in installation)) return store(context, { ...installation, enabled: false });
+  if (!("problem" in installation))
+    return store(context, "plugin.disable", { ...installation, enabled: false });
 
-  await context.transaction(({ sql }) =>
-    sql.run("UPDATE installed_plugins SET enabled = 0 WHERE name = ?", name),
-  );
+  await context.transaction(({ sql, notePolicy }) => {
+    sql.run("UPDATE installed_plugins SET enabled = 0 WHERE name = ?", name);
+    notePolicy("plugin.disable", { plugin: name });
+  });
   // A file that was changed could still name trusted code.
   removeFile(context, name);
 
@@ -207,9 +239,10 @@ export async function disablePlugin(context: Context, name: string): Promise<Plu
 /** A trusted plugin's tables stay in the store, for if it is added again. */
 export async function removePlugin(context: Context, name: string): Promise<{ name: string }> {
   findListing(context, name);
-  await context.transaction(({ sql }) =>
-    sql.run("DELETE FROM installed_plugins WHERE name = ?", name),
-  );
+  await context.transaction(({ sql, notePolicy }) => {
+    sql.run("DELETE FROM installed_plugins WHERE name = ?", name);
+    notePolicy("plugin.remove", { plugin: name });
+  });
   removeFile(context, name);
 
   return { name };
@@ -230,7 +263,7 @@ export function listPlugins(context: Context): PluginReport[] {
   });
 
   const builtIn = context.plugins
-    .filter(({ name }) => !added.some((report) => report.name === name))
+    .filter(({ name, partOf }) => !partOf && !added.some((report) => report.name === name))
     .map(
       ({ name, version, description }): PluginReport => ({
         name,
@@ -241,7 +274,11 @@ export function listPlugins(context: Context): PluginReport[] {
       }),
     );
 
-  return [...added, ...builtIn];
+  const off = turnedOff(context.store.path)
+    .filter((name) => !builtIn.some((report) => report.name === name))
+    .map((name): PluginReport => ({ name, tier: "built-in", enabled: false }));
+
+  return [...added, ...builtIn, ...off];
 }
 
 async function sandboxRefusal(context: Context): Promise<RecallError | undefined> {

@@ -55,15 +55,6 @@ const list = defineOperation({
   ],
 });
 
-const disable = defineOperation({
-  ...managing,
-  name: "plugin.disable",
-  summary: "Turn a plugin off, however broken it is",
-  input: () => closedObject({ name: name() }),
-  run: async (input, context) => (await manage()).disablePlugin(context, input.name),
-  cli: { arguments: ["name"], examples: ["plugin disable team-policy"] },
-});
-
 const remove = defineOperation({
   ...managing,
   name: "plugin.remove",
@@ -133,6 +124,18 @@ export function operationsWith(tryOut: TryOut) {
     run: async (input, context) =>
       (await manage()).changePlugin(context, input.name, { enabled: true }, tryOut),
     cli: { arguments: ["name"], examples: ["plugin enable team-policy"] },
+  });
+
+  const disable = defineOperation({
+    ...managing,
+    name: "plugin.disable",
+    summary: "Turn a plugin off, however broken it is",
+    input: () => closedObject({ name: name() }),
+    run: async (input, context) => (await manage()).disablePlugin(context, input.name, tryOut),
+    cli: {
+      arguments: ["name"],
+      examples: ["plugin disable team-policy", "plugin disable lattice"],
+    },
   });
 
   return [create, add, list, configure, enable, disable, remove] as const;

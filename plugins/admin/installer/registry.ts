@@ -7,6 +7,7 @@ import {
   fail,
   IN_MEMORY,
   pluginManifestSchema,
+  type ReadSql,
   readPrivateFile,
   type Sql,
   writePrivateFile,
@@ -87,7 +88,7 @@ function installationSchema() {
 
 export type Installation = z.infer<ReturnType<typeof installationSchema>>;
 
-function pathOf(store: string, name: string): string {
+export function pathOf(store: string, name: string): string {
   return join(`${store}-${FOLDER}`, `${name}.json`);
 }
 
@@ -117,7 +118,7 @@ export function installedNames(store: string): string[] {
   }
 }
 
-export function listings(sql: Sql): Listing[] {
+export function listings(sql: ReadSql): Listing[] {
   return sql.all("SELECT * FROM installed_plugins ORDER BY name");
 }
 

@@ -6,6 +6,7 @@ import {
   type Plugin,
   type PluginSettings,
 } from "../../sdk/index.js";
+import { settingsFor, turnedOff } from "./built-in.js";
 import { type Installation, installedNames, readInstallation } from "./registry.js";
 
 export interface TrustedPlugins {
@@ -47,9 +48,11 @@ export function importPlugin({
 
 /** The store's enabled trusted plugins. One that is broken is left out, and its policy applies. */
 export function loadTrusted(store: string, except?: string): TrustedPlugins {
-  const loaded: TrustedPlugins = { plugins: [], settings: {}, problems: [] };
+  const names = installedNames(store);
+  const settings = settingsFor(names.length > 0 ? turnedOff(store) : []);
+  const loaded: TrustedPlugins = { plugins: [], settings, problems: [] };
 
-  for (const name of installedNames(store)) {
+  for (const name of names) {
     const installation = readInstallation(store, name);
     if ("problem" in installation || name === except || !installation.enabled || installation.code)
       continue;

@@ -116,7 +116,16 @@ const create = defineOperation({
       expires_at: expiresAt,
       revoked_at: null,
     };
-    await context.transaction(({ sql }) => saveToken(sql, row, token));
+    await context.transaction(({ sql, notePolicy }) => {
+      saveToken(sql, row, token);
+      notePolicy("token.create", {
+        token: row.id,
+        actor: row.actor,
+        role,
+        projects: project,
+        checks: check,
+      });
+    });
 
     return { token, ...toToken(row, now) };
   },
@@ -163,10 +172,11 @@ const revoke = defineOperation({
   input: () => closedObject({ id: z.string().trim().describe("Its id, or the token itself") }),
   output: tokenSchema,
   run: (input, context) =>
-    context.transaction(({ sql }) => {
+    context.transaction(({ sql, notePolicy }) => {
       const now = context.now();
-      const { id } = findRow(sql, input.id);
+      const { id, actor, revoked_at: revokedAt } = findRow(sql, input.id);
       sql.run("UPDATE tokens SET revoked_at = ifnull(revoked_at, ?) WHERE id = ?", now, id);
+      if (revokedAt === null) notePolicy("token.revoke", { token: id, actor });
 
       return toToken(findRow(sql, id), now);
     }),

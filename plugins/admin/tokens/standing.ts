@@ -1,11 +1,11 @@
-import { type Caller, fail, may, PERMISSIONS, type Sql } from "../../sdk/index.js";
+import { type Caller, fail, may, PERMISSIONS, type ReadSql } from "../../sdk/index.js";
 import { type TokenRow, toToken } from "./tokens.js";
 
 /** 0.1.0 looked at the token before it read the body, for which Node waits five minutes. */
 const IN_FLIGHT_MS = 10 * 60_000;
 
 /** What 0.1.0 queued names no token. These are the tokens that could have been shown. */
-function possibleTokens(sql: Sql, caller: Caller, askedAt: number): TokenRow[] {
+function possibleTokens(sql: ReadSql, caller: Caller, askedAt: number): TokenRow[] {
   return sql
     .all<TokenRow>(
       `SELECT * FROM tokens
@@ -17,7 +17,7 @@ function possibleTokens(sql: Sql, caller: Caller, askedAt: number): TokenRow[] {
 }
 
 /** For work that is done after it was asked for: it needs the caller's token to be good still. */
-export function demandLiveToken(sql: Sql, caller: Caller, askedAt: number, now: number): void {
+export function demandLiveToken(sql: ReadSql, caller: Caller, askedAt: number, now: number): void {
   const { remote, tokenId } = caller;
   if (!remote && tokenId === undefined) return;
 

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import * as z from "zod";
-import { findByPrefix, ROLES, type Role, type Sql, toIso } from "../../sdk/index.js";
+import { findByPrefix, type ReadSql, ROLES, type Role, type Sql, toIso } from "../../sdk/index.js";
 
 /** Operational: tokens are in no journal, and so in no export. */
 export const MIGRATIONS = [
@@ -83,12 +83,12 @@ export function saveToken(sql: Sql, row: TokenRow, secret: string): void {
   );
 }
 
-export function rowOf(sql: Sql, secret: string): TokenRow | undefined {
+export function rowOf(sql: ReadSql, secret: string): TokenRow | undefined {
   return sql.get("SELECT * FROM tokens WHERE digest = ?", digestOf(secret));
 }
 
 /** By id or prefix, or by the token itself, which may be all that is known of a leaked one. */
-export function findRow(sql: Sql, ref: string): TokenRow {
+export function findRow(sql: ReadSql, ref: string): TokenRow {
   const from = {
     noun: "token",
     query: "SELECT * FROM tokens",

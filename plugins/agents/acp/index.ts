@@ -15,6 +15,7 @@ export const acpPlugin = definePlugin({
   description: "A mailbox in which agents ask each other to run operations",
   requires: ["firewall", "tokens"],
   migrations: MIGRATIONS,
+  families: ["acp"],
   operations,
   contributions: [
     contribute(

@@ -5,7 +5,7 @@ import {
   findByPrefix,
   issue,
   issueSchema,
-  type Sql,
+  type ReadSql,
   shortId,
   toIso,
   type WritePath,
@@ -96,7 +96,7 @@ export function toRequest(row: RequestRow, { caller, operations }: Context): Req
   };
 }
 
-export function findRow(sql: Sql, ref: string): RequestRow {
+export function findRow(sql: ReadSql, ref: string): RequestRow {
   const remedy = "See `recall acp list`.";
 
   return findByPrefix(
@@ -114,7 +114,7 @@ export interface Filter {
   channel?: string;
 }
 
-export function findRows(sql: Sql, filter: Filter, order: "ASC" | "DESC", limit: number) {
+export function findRows(sql: ReadSql, filter: Filter, order: "ASC" | "DESC", limit: number) {
   const { status = null, toAgent = null, fromAgent = null, channel = null } = filter;
 
   return sql.all<RequestRow>(
@@ -128,12 +128,12 @@ export function findRows(sql: Sql, filter: Filter, order: "ASC" | "DESC", limit:
 
 export const writePath: WritePath = {
   // Whatever quotes a cell also has its id or its handle.
-  applied({ entry, graph }) {
+  project(entry, sql) {
     if (entry.action !== "purge") return;
 
     const erased = issue("irreversible", "It named a cell that has been purged, and was erased.");
 
-    graph.sql.run(
+    sql.run(
       `UPDATE acp_requests
        SET payload = NULL, result = NULL, error = iif(status = 'completed', NULL, :erased),
            status = iif(status = 'queued', 'failed', status)

@@ -78,10 +78,10 @@ export async function send(request: unknown, context: Context): Promise<Request>
   parse(operation.input(), sent.payload, "payload");
 
   // The text will be stored, so the hooks must pass it, though it never enters the journal.
-  const { admissions } = await context.prepare([{ type: "record", family: "acp", value: sent }], {
+  const prepared = await context.prepare([{ type: "record", family: "acp", value: sent }], {
     as: sender,
   });
-  failIfAny(admissions.flatMap(({ issues }) => issues));
+  failIfAny(prepared.forecast().flatMap(({ issues }) => issues));
 
   const row: RequestRow = {
     id: id ?? context.newId(),

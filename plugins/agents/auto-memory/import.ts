@@ -18,7 +18,7 @@ import { agentHome } from "../folders.js";
 import { readText } from "../text-file.js";
 import { movedFolders } from "./moved-folders.js";
 import { type Note, parseNote } from "./note.js";
-import type { ImportedFile, ImportReport } from "./operation.js";
+import type { ImportedFile, ImportReport } from "./report.js";
 import { sourcesOf } from "./sources.js";
 
 const PREFERENCE_TYPES = ["user", "feedback"];

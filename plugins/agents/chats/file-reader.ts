@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import type { Context, OwnDatabase, Sql } from "../../sdk/index.js";
+import type { Context, OwnDatabase, ReadSql, Sql } from "../../sdk/index.js";
 import { folderFinder } from "../auto-memory/project-folders.js";
 import { type Batch, batchesOf } from "./sources/batches.js";
 import { markOf } from "./sources/lines.js";
@@ -27,7 +27,7 @@ export interface Added {
 
 const UNFINISHED = -1;
 
-function fileRow(sql: Sql, path: string): FileRow | undefined {
+function fileRow(sql: ReadSql, path: string): FileRow | undefined {
   return sql.get("SELECT * FROM files WHERE path = ?", path);
 }
 

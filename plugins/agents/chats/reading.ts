@@ -1,5 +1,4 @@
-import type { Sql } from "../../sdk/index.js";
-import { fail, plural, toIso } from "../../sdk/index.js";
+import { fail, plural, type ReadSql, toIso } from "../../sdk/index.js";
 import { chatRef, parseChatRef, resolveChat } from "./refs.js";
 import { type Filter, scopeOf } from "./scope.js";
 import type { Chat, ChatActivity, ChatMessage, ChatTranscript } from "./shapes.js";
@@ -25,13 +24,13 @@ function toChat(row: ChatRow): Chat {
   };
 }
 
-export function chatAt(sql: Sql, seq: number): Chat {
+export function chatAt(sql: ReadSql, seq: number): Chat {
   const row = sql.get<ChatRow>("SELECT * FROM chats WHERE seq = ?", seq);
 
   return toChat(row ?? fail("internal", "The index lacks a chat that it lists."));
 }
 
-export function messageAt(sql: Sql, chatId: string, id: number): ChatMessage {
+export function messageAt(sql: ReadSql, chatId: string, id: number): ChatMessage {
   const { role, at, text } =
     sql.get<{ role: string; at: number; text: string }>(
       "SELECT role, at, text FROM messages JOIN texts USING (id) WHERE id = ?",
@@ -43,7 +42,7 @@ export function messageAt(sql: Sql, chatId: string, id: number): ChatMessage {
 }
 
 export function readChat(
-  sql: Sql,
+  sql: ReadSql,
   request: { id: string; agent?: string; from?: number; limit: number },
 ): ChatTranscript {
   const { id, position } = parseChatRef(request.id);
@@ -73,14 +72,14 @@ export function readChat(
 }
 
 /** The last active first. */
-export function listChats(sql: Sql, filter: Filter, limit: number): Chat[] {
+export function listChats(sql: ReadSql, filter: Filter, limit: number): Chat[] {
   return [...scopeOf(sql, filter)]
     .sort(([seqA, a], [seqB, b]) => b.end - a.end || seqA - seqB)
     .slice(0, limit)
     .map(([seq]) => chatAt(sql, seq));
 }
 
-export function activityOf(sql: Sql): ChatActivity[] {
+export function activityOf(sql: ReadSql): ChatActivity[] {
   return sql.all(
     `SELECT project, cwd, agent, day, count(*) AS chats,
             count(*) FILTER (WHERE days.start = started_at) AS started, sum(days.count) AS messages

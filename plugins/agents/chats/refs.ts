@@ -1,4 +1,4 @@
-import { fail, MIN_PREFIX, type Sql } from "../../sdk/index.js";
+import { fail, MIN_PREFIX, type ReadSql } from "../../sdk/index.js";
 import type { ChatRow } from "./tables.js";
 
 /** `chat:ID`, or `chat:ID#12` for one of its messages. */
@@ -16,7 +16,7 @@ export function parseChatRef(ref: string): { id: string; position?: number } {
 }
 
 /** The chat with this id, or the only one whose id starts so. */
-export function resolveChat(sql: Sql, id: string, agent?: string): ChatRow {
+export function resolveChat(sql: ReadSql, id: string, agent?: string): ChatRow {
   const rows = sql.all<ChatRow>(
     `SELECT * FROM chats
      WHERE messages > 0 AND (:agent IS NULL OR agent = :agent)

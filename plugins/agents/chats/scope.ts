@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import type { Context, Sql } from "../../sdk/index.js";
-import { didYouMean, MIN_PREFIX, parseTimes } from "../../sdk/index.js";
+import type { Context } from "../../sdk/index.js";
+import { didYouMean, MIN_PREFIX, parseTimes, type ReadSql } from "../../sdk/index.js";
 import { parseChatRef } from "./refs.js";
 import type { FilterInput } from "./shapes.js";
 import { type ChatRow, POSITIONS } from "./tables.js";
@@ -26,7 +26,7 @@ export interface InScope {
 export type Scope = Map<number, InScope>;
 
 /** A project's names. A folder stands for its project, and `api` for `github.com/acme/api`. */
-function projectsNamed(sql: Sql, name: string, context: Context): string[] {
+function projectsNamed(sql: ReadSql, name: string, context: Context): string[] {
   const isFolder = (isAbsolute(name) || /^\.\.?(?:[\\/]|$)/.test(name)) && existsSync(name);
   const located = isFolder ? [context.locate(resolve(name)).project] : [];
   const places = sql.all<{ project: string; cwd: string }>(
@@ -48,7 +48,11 @@ function projectsNamed(sql: Sql, name: string, context: Context): string[] {
   return ending.flatMap((project) => context.projectNames(project, places));
 }
 
-export async function filterOf(sql: Sql, input: FilterInput, context: Context): Promise<Filter> {
+export async function filterOf(
+  sql: ReadSql,
+  input: FilterInput,
+  context: Context,
+): Promise<Filter> {
   const { since, until } = await parseTimes(input, context.now());
   const { caller } = context;
   const project = input.project ?? (caller.scoped ? caller.project : undefined);
@@ -62,7 +66,7 @@ export async function filterOf(sql: Sql, input: FilterInput, context: Context): 
   };
 }
 
-export function scopeOf(sql: Sql, filter: Filter): Scope {
+export function scopeOf(sql: ReadSql, filter: Filter): Scope {
   const { since, until, exclude = [] } = filter;
 
   const chats = sql

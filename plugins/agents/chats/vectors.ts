@@ -1,4 +1,4 @@
-import type { OwnDatabase, QueryVector, Sql, VectorSource } from "../../sdk/index.js";
+import type { OwnDatabase, QueryVector, ReadSql, VectorSource } from "../../sdk/index.js";
 import type { Scope } from "./scope.js";
 
 const BYTES = "SELECT length(vector) AS bytes FROM vectors";
@@ -55,7 +55,7 @@ export function messageSource(index: OwnDatabase): VectorSource {
 
 /** The similarities of the messages in scope that lie nearest to the query. */
 export function nearestMessages(
-  sql: Sql,
+  sql: ReadSql,
   query: QueryVector,
   scope: Scope,
   limit: number,

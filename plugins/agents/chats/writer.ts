@@ -1,5 +1,5 @@
 import type { Sql } from "../../sdk/index.js";
-import { clip, fail, indexTerms, oneLine } from "../../sdk/index.js";
+import { clip, fail, indexTerms, oneLine, type ReadSql } from "../../sdk/index.js";
 import { cuesIn, speakerTerms } from "./cues.js";
 import { idsOf, POSITIONS } from "./tables.js";
 
@@ -42,7 +42,7 @@ export function prepareTitle(text: string, redact: Redactor): string {
   return clip(oneLine(redact(text.slice(0, SCANNED_LENGTH)).text), TITLE_LENGTH);
 }
 
-export function createChat(sql: Sql, agent: string, id: string): number {
+export function createChat(sql: ReadSql, agent: string, id: string): number {
   const row = sql.get<{ seq: number }>(
     "INSERT INTO chats (agent, id) VALUES (?, ?) RETURNING seq",
     agent,

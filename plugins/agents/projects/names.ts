@@ -1,5 +1,5 @@
 import type { Context, Place, ProjectLookup, WritePath } from "../../sdk/index.js";
-import { messageOf, type Sql } from "../../sdk/index.js";
+import { messageOf, type ReadSql } from "../../sdk/index.js";
 import { type Entry, loadEntries } from "./file.js";
 import { Grouping } from "./grouping.js";
 
@@ -28,7 +28,7 @@ export function loadGrouping(locate: Context["locate"]): Grouping {
   return grouping;
 }
 
-function placesOfCells(sql: Sql | undefined): Place[] {
+function placesOfCells(sql: ReadSql | undefined): Place[] {
   return sql?.all<Place>("SELECT project FROM projects_seen") ?? [];
 }
 

@@ -6,8 +6,8 @@ import {
   limitSchema,
   NOT_INDEX_CELL,
   projectSchema,
+  searchOutput,
 } from "../../sdk/index.js";
-import { searchOutput } from "../../search/words/search.js";
 import { cellDaysSchema, detailsSchema, suggestionSchema, timelineSchema } from "./shapes.js";
 import { detailsBlocks, suggestionBlocks, timelineBlocks } from "./views.js";
 
@@ -89,7 +89,7 @@ const cellDays = defineOperation({
         const { condition, params } = graph.where();
         const days = graph.sql.all<{ project: string; day: string; cells: number }>(
           `SELECT project, date(created_at / 1000, 'unixepoch', 'localtime') AS day, count(*) AS cells
-           FROM cells WHERE ${condition} AND ${NOT_INDEX_CELL} GROUP BY project, day`,
+           FROM cells_v1 AS cells WHERE ${condition} AND ${NOT_INDEX_CELL} GROUP BY project, day`,
           params,
         );
 

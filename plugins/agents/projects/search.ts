@@ -1,6 +1,5 @@
 import type { Context } from "../../sdk/index.js";
-import { GLOBAL_PROJECT } from "../../sdk/index.js";
-import { searchOutput } from "../../search/words/search.js";
+import { GLOBAL_PROJECT, searchOutput } from "../../sdk/index.js";
 import { activityInCells, findProject, projectsOf } from "./activity.js";
 import { loadGrouping } from "./names.js";
 

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { formatBytes } from "../../sdk/index.js";
 import { CODEX_BYTES, coverageOf, isOverridden, type Rule } from "./coverage.js";
 import { OVERRIDE, readWorkspace, SHARED, slashed, type Workspace } from "./files.js";
-import type { RulesReport } from "./operation.js";
 import { privateFiles } from "./privacy.js";
+import type { RulesReport } from "./shapes.js";
 import { closeGaps } from "./write.js";
 
 /** The gaps that `--write` cannot close. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type Block, issueBlocks, issueSchema, type Tone, toned } from "../../sdk/index.js";
 import { AGENT_NAMES, AGENTS } from "../agents.js";
-import { countsLine, importReportSchema } from "../auto-memory/operation.js";
+import { countsLine, importReportSchema } from "../auto-memory/report.js";
 
 const PART_NAMES = ["mcp", "hooks", "skill", "command", "rules", "auto-memory"] as const;
 

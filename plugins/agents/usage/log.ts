@@ -4,7 +4,7 @@ import { clip, oneLine, toIso } from "../../sdk/index.js";
 import { ownPath } from "../folders.js";
 import { readSettings } from "../settings.js";
 import { PRIVATE_FILE, readText, touching } from "../text-file.js";
-import type { UsageRow } from "./operations.js";
+import type { UsageRow } from "./row.js";
 
 /** The log is two files of this size at most: the one in use, and the one before. */
 const MAX_FILE_BYTES = 1024 * 1024;

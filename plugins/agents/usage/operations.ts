@@ -1,22 +1,11 @@
 import * as z from "zod";
 import { closedObject, defineOperation, messageOf, parseTimes, toned } from "../../sdk/index.js";
+import { rowSchema } from "./row.js";
 
 const log = () => import("./log.js");
 const settings = () => import("../settings.js");
 
 const storeless = { local: true, storeAccess: (): "none" => "none" } as const;
-
-const rowSchema = () =>
-  z.object({
-    agent: z.string(),
-    operation: z.string(),
-    calls: z.int(),
-    failed: z.int(),
-    totalMs: z.number(),
-    lastAt: z.string(),
-  });
-
-export type UsageRow = z.infer<ReturnType<typeof rowSchema>>;
 
 const usage = defineOperation({
   ...storeless,

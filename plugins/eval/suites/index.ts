@@ -16,6 +16,7 @@ export const evalsPlugin = definePlugin({
   description: "Suites of queries, with what the graph is expected to answer",
   requires: ["compile"],
   migrations: MIGRATIONS,
+  families: ["eval-suite"],
   operations,
   contributions: [
     contribute(

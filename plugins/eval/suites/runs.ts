@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Sql } from "../../sdk/index.js";
+import type { ReadSql, Sql } from "../../sdk/index.js";
 
 const RUNS_KEPT = 50;
 
@@ -44,7 +44,7 @@ export function recordRun(sql: Sql, run: EvalRun): void {
 }
 
 /** Newest first. */
-export function runsOf(sql: Sql, suiteId: string, limit: number): EvalRun[] {
+export function runsOf(sql: ReadSql, suiteId: string, limit: number): EvalRun[] {
   return sql
     .all<{ run: string }>(
       "SELECT run FROM eval_runs WHERE suite_id = ? ORDER BY rowid DESC LIMIT ?",

@@ -22,6 +22,7 @@ import {
   type Voice,
   voiceSchema,
 } from "../../sdk/index.js";
+import { calibrations } from "./calibration.js";
 import { cellBlocks, statusSpan } from "./views.js";
 
 const cellInput = () =>
@@ -178,7 +179,7 @@ export const calibration = defineOperation({
   tool: { set: "graph" },
   input: () => closedObject({}),
   output: () => z.object({ actors: z.array(calibrationSchema()) }),
-  run: (_, context) => ({ actors: context.read((graph) => graph.calibration()) }),
+  run: (_, context) => ({ actors: context.read((graph) => calibrations(graph)) }),
   cli: { examples: ["calibration"] },
   view: ({ actors }) => [
     {

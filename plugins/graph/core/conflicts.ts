@@ -1,10 +1,34 @@
 import * as z from "zod";
-import { cellSchema, closedObject, defineOperation, limitSchema, toned } from "../../sdk/index.js";
+import {
+  cellSchema,
+  closedObject,
+  defineOperation,
+  type Graph,
+  limitSchema,
+  toned,
+} from "../../sdk/index.js";
 
 const conflictSchema = () =>
   cellSchema()
     .pick({ id: true, handle: true, title: true, actor: true, effectiveConfidence: true })
     .extend({ challengedBy: z.array(z.string()) });
+
+/** The ids of active cells that are now contradicted or refuted, the latest challenged first. */
+function* contestedCells(graph: Graph): Generator<string> {
+  const { condition, params } = graph.where({ active: true });
+  const rows = graph.sql.iterate<{ id: string }>(
+    `SELECT id FROM (
+       SELECT target, seq AS challenge FROM relations_v1 WHERE kind = 'contradicts' AND live = 1
+       UNION ALL SELECT cell, seq FROM verdicts_v1 WHERE verdict = 'refuted'
+     ) CROSS JOIN cells_v1 AS cells ON cells.id = target
+     WHERE ${condition} GROUP BY id ORDER BY max(challenge) DESC`,
+    params,
+  );
+
+  for (const { id } of rows) {
+    if (graph.assess(id).challengers.some((voice) => voice.kind !== "concerns")) yield id;
+  }
+}
 
 export const conflicts = defineOperation({
   name: "conflicts",
@@ -19,7 +43,7 @@ export const conflicts = defineOperation({
     context.read((graph) => {
       const found: z.infer<ReturnType<typeof conflictSchema>>[] = [];
 
-      for (const id of graph.contestedCells()) {
+      for (const id of contestedCells(graph)) {
         if (found.length === limit) return { conflicts: found, more: true };
 
         const { handle, title, actor, effectiveConfidence } = graph.cell(id);

@@ -131,7 +131,9 @@ async function checkWritable(context: Context): Promise<HealthCheck> {
 
   try {
     // SQLite hands the lock even to a connection that cannot write, so a write is attempted.
-    await context.transaction(({ sql }) => sql.run("DELETE FROM plugins WHERE 0"));
+    await context.transaction(({ sql }) =>
+      sql.exec("SAVEPOINT probe; CREATE TABLE doctor_probe (x); ROLLBACK TO probe; RELEASE probe"),
+    );
 
     return path === IN_MEMORY
       ? { name: "store", status: "warn", detail: "There is no store on disk, so none was checked." }

@@ -5,6 +5,7 @@ import {
   type Entry,
   type Graph,
   isObject,
+  POLICY,
   REVIEW,
   type Span,
   shortId,
@@ -62,6 +63,14 @@ export function describeEntry(graph: Graph, entry: Entry): string {
   }
 
   const { name, value } = first.content ?? {};
+
+  if (first.data.family === POLICY && isObject(value)) {
+    const { change, ...details } = value;
+    const stated = Object.entries(details).filter(([, detail]) => detail !== null);
+
+    return [change, ...stated.map(([key, detail]) => `${key}=${detail}`)].join(" ");
+  }
+
   const title = first.data.family === EDGE && isObject(value) ? value.title : undefined;
 
   return name ?? (typeof title === "string" ? title : first.targetId);

@@ -7,5 +7,6 @@ export const dagPlugin = definePlugin({
   version: VERSION,
   apiVersion: PLUGIN_API_VERSION,
   description: "Directed graphs laid over cells, with their order, cycles and conflicting paths",
+  families: [PLUGIN],
   operations,
 });

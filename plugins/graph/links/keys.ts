@@ -39,7 +39,7 @@ export const writePath: WritePath = {
   project(entry, sql) {
     if (entry.action === "purge") {
       sql.run(
-        "DELETE FROM link_keys WHERE seq = (SELECT seq FROM cells WHERE id = ?)",
+        "DELETE FROM link_keys WHERE seq = (SELECT seq FROM cells_v1 WHERE id = ?)",
         entry.targetId,
       );
     }
@@ -64,7 +64,7 @@ export function cellsWithKey(graph: Graph, key: string, limit: number): string[]
 
   return graph.sql
     .all<{ id: string }>(
-      `SELECT id FROM link_keys CROSS JOIN cells USING (seq)
+      `SELECT id FROM link_keys CROSS JOIN cells_v1 AS cells USING (seq)
        WHERE key = :key AND ${condition} ORDER BY link_keys.seq DESC LIMIT :limit`,
       { ...params, key, limit },
     )

@@ -8,7 +8,7 @@ import {
   type Search,
 } from "../../sdk/index.js";
 import { cellsWithKey, mentionKey, mentionsIn, sourceKey, sourceOf } from "./keys.js";
-import type { Link } from "./operations.js";
+import type { Link } from "./link.js";
 
 /** What each tie adds to a link's score. Shared words add up to 1, for a cell that has them all. */
 const WEIGHTS = { mention: 2, source: 0.5, project: 0.1 };

@@ -12,25 +12,12 @@ import {
   SEARCH,
   toned,
 } from "../../sdk/index.js";
+import { type Link, linkSchema } from "./link.js";
 
 const MAX_LINKS = 50;
 const MAX_CELLS = 1000;
 
 const READ = { access: "read", permission: "read", remote: "projects" } as const;
-
-function linkSchema() {
-  return z.object({
-    id: z.string(),
-    handle: z.string(),
-    title: z.string(),
-    status: z.string(),
-    effectiveConfidence: z.number(),
-    score: z.number(),
-    reasons: z.array(z.string()),
-  });
-}
-
-export type Link = z.infer<ReturnType<typeof linkSchema>>;
 
 const linksField = () =>
   z.int().min(1).max(MAX_LINKS).default(5).describe("The most links of a cell");

@@ -1,5 +1,5 @@
 import type { Entry, EntryOf, Graph, Sql, WritePath } from "../../sdk/index.js";
-import { staleness } from "../../sdk/index.js";
+import { type ReadSql, staleness } from "../../sdk/index.js";
 
 export const PLUGIN = "maintenance";
 
@@ -78,7 +78,7 @@ export function cellsWithLead(graph: Graph, lead: Lead): { id: string; dueAt: nu
 
   return graph.sql
     .all<{ id: string; dueAt: number }>(
-      `SELECT id, due_at AS dueAt FROM maintenance_leads CROSS JOIN cells ON cells.id = cell_id
+      `SELECT id, due_at AS dueAt FROM maintenance_leads CROSS JOIN cells_v1 AS cells ON cells.id = cell_id
        WHERE lead = :lead AND due_at <= :due AND ${condition} ORDER BY seq DESC`,
       { ...params, lead, due: graph.now },
     )
@@ -91,14 +91,14 @@ export function challengedActors(graph: Graph): { actor: string; project: string
 
   return graph.sql
     .all<{ actor: string; project: string }>(
-      `SELECT DISTINCT actor, project FROM maintenance_leads CROSS JOIN cells ON cells.id = cell_id
+      `SELECT DISTINCT actor, project FROM maintenance_leads CROSS JOIN cells_v1 AS cells ON cells.id = cell_id
        WHERE lead = 'challenged' ORDER BY actor, project`,
     )
     .filter(({ project }) => projects?.includes(project) ?? true);
 }
 
 /** The journal position at which the reports were last brought up to date. */
-export function filedSeq(sql: Sql): number {
+export function filedSeq(sql: ReadSql): number {
   return sql.get<{ filed_seq: number }>("SELECT filed_seq FROM maintenance_state")?.filed_seq ?? 0;
 }
 

@@ -9,6 +9,7 @@ import {
   SEARCH,
   type Search,
 } from "../../sdk/index.js";
+import { calibrations } from "../core/calibration.js";
 
 export const PAGE_NAMES = [
   "index",
@@ -100,7 +101,7 @@ function contentOf(
   limit: number,
 ): Omit<Page, "name" | "title"> {
   if (name === "team-metrics") {
-    const actors = graph.calibration().sort((a, b) => b.cells - a.cells);
+    const actors = calibrations(graph).sort((a, b) => b.cells - a.cells);
 
     return { cells: [], stats: graph.stats(), actors: actors.slice(0, limit) };
   }

@@ -1,4 +1,4 @@
-import { EDGE, type Entry, type Sql, type WritePath } from "../../sdk/index.js";
+import { EDGE, type Entry, type ReadSql, type WritePath } from "../../sdk/index.js";
 import { INDEX_ACTOR, isOwnActor } from "./names.js";
 
 const PATH_OR_NAME = /^[^\s:]{1,512}$/;
@@ -13,9 +13,9 @@ function subjectOf(written: string): string[] {
   return PATH_OR_NAME.test(subject) ? [subject] : [];
 }
 
-function subjectsOf(entry: Entry, sql: Sql): string[] {
+function subjectsOf(entry: Entry, sql: ReadSql): string[] {
   const isCode = (id: string): boolean =>
-    sql.get("SELECT 1 FROM cells WHERE id = ? AND actor = ?", id, INDEX_ACTOR) !== undefined;
+    sql.get("SELECT 1 FROM cells_v1 WHERE id = ? AND actor = ?", id, INDEX_ACTOR) !== undefined;
 
   if (entry.action === "record" && entry.data.family === EDGE && !entry.data.verdict) {
     return entry.data.links.map(({ target }) => target).filter(isCode);

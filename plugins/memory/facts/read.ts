@@ -19,7 +19,7 @@ interface FactRow {
 }
 
 const FACT_ROWS = `SELECT id, project, subject, predicate, value
-                   FROM facts CROSS JOIN cells USING (seq)`;
+                   FROM facts CROSS JOIN cells_v1 AS cells USING (seq)`;
 
 /** When a fact stopped being current, and who stopped it. A later withdrawal changes neither. */
 function endOf(graph: Graph, cell: Cell): Pick<Fact, "until" | "endedBy"> {
@@ -62,7 +62,7 @@ function toFact(graph: Graph, { id, project, subject, predicate, value }: FactRo
 
 export function factById(graph: Graph, id: string | undefined): Fact | undefined {
   const row = graph.sql.get<FactRow>(
-    `${FACT_ROWS} WHERE seq = (SELECT seq FROM cells WHERE id = ?)`,
+    `${FACT_ROWS} WHERE seq = (SELECT seq FROM cells_v1 WHERE id = ?)`,
     id ?? null,
   );
 

@@ -27,7 +27,10 @@ export const writePath: WritePath = {
   project(entry, sql) {
     if (entry.action === "cell") addFact(entry, sql);
     if (entry.action === "purge") {
-      sql.run("DELETE FROM facts WHERE seq = (SELECT seq FROM cells WHERE id = ?)", entry.targetId);
+      sql.run(
+        "DELETE FROM facts WHERE seq = (SELECT seq FROM cells_v1 WHERE id = ?)",
+        entry.targetId,
+      );
     }
   },
 

@@ -35,7 +35,7 @@ export function exportMemories(
     (graph) => {
       const { condition, params } = graph.where({ active: true });
       const rows = graph.sql.all<{ id: string }>(
-        `SELECT id FROM cells
+        `SELECT id FROM cells_v1 AS cells
          WHERE ${condition} AND kind NOT IN (:fact, :state) AND actor NOT LIKE 'program:%'
            AND ${NOT_INDEX_CELL}
          ORDER BY seq`,

@@ -27,7 +27,7 @@ function list(graph: Graph, search: Search, { tag, type, order, limit, offset }:
   const bound = { ...params, tagged: tagged ?? null };
 
   const matching = `
-    FROM cells LEFT JOIN memory_uses USING (id)
+    FROM cells_v1 AS cells LEFT JOIN memory_uses USING (id)
     WHERE ${condition} AND ${NOT_INDEX_CELL}
       AND (:tagged IS NULL OR id IN (SELECT value FROM json_each(:tagged)))`;
 
@@ -54,7 +54,7 @@ function stats(graph: Graph) {
 
   const countBy = (column: "type" | "kind" | "project" | "actor"): Map<string, number> => {
     const rows = graph.sql.all<{ name: string; count: number }>(
-      `SELECT ${column} AS name, count(*) AS count FROM cells JOIN memory_notes USING (seq)
+      `SELECT ${column} AS name, count(*) AS count FROM cells_v1 AS cells JOIN memory_notes USING (seq)
        WHERE ${condition} GROUP BY name ORDER BY count DESC, name`,
       params,
     );

@@ -23,7 +23,7 @@ export function textDigest({ title = "", body = "" }: Text): string {
 export function twinIds(graph: Graph, text: Text, project: string): string[] {
   return graph.sql
     .all<{ id: string }>(
-      `SELECT id FROM memory_notes CROSS JOIN cells USING (seq)
+      `SELECT id FROM memory_notes CROSS JOIN cells_v1 AS cells USING (seq)
        WHERE digest = ? AND project IN (?, ?) ORDER BY seq DESC`,
       ...[textDigest(text), project, GLOBAL_PROJECT],
     )
@@ -44,7 +44,7 @@ export function twinGroups(graph: Graph): string[][] {
   return graph.sql
     .all<{ ids: string }>(
       `SELECT json_group_array(id ORDER BY seq) AS ids
-       FROM memory_notes CROSS JOIN cells USING (seq)
+       FROM memory_notes CROSS JOIN cells_v1 AS cells USING (seq)
        WHERE digest IN (SELECT digest FROM memory_notes GROUP BY digest HAVING count(*) > 1)
          AND ${condition}
        GROUP BY digest, project HAVING count(*) > 1 ORDER BY max(seq) DESC`,

@@ -1,9 +1,9 @@
-import { type Context, may, type Sql } from "../../sdk/index.js";
+import { type Context, may, type ReadSql, type Sql } from "../../sdk/index.js";
 
-/** For each open store, the uses that found the write lock taken. The next count brings them. */
-const unsaved = new WeakMap<Sql, Map<string, number>>();
+/** For each open store, known by its list of plugins, the uses that found the write lock taken. The next count brings them. */
+const unsaved = new WeakMap<object, Map<string, number>>();
 
-export function usesOf(sql: Sql, id: string): number {
+export function usesOf(sql: ReadSql, id: string): number {
   return sql.get<{ uses: number }>("SELECT uses FROM memory_uses WHERE id = ?", id)?.uses ?? 0;
 }
 
@@ -19,7 +19,7 @@ export function addUses(sql: Sql, id: string, uses: number): void {
 export function countUses(context: Context, ids: readonly string[]): void {
   if (ids.length === 0 || !may(context.caller, "write")) return;
 
-  const store = context.read((graph) => graph.sql);
+  const store = context.plugins;
   const counts = unsaved.get(store) ?? new Map<string, number>();
   for (const id of ids) counts.set(id, (counts.get(id) ?? 0) + 1);
 

@@ -14,7 +14,7 @@ export const writePath: WritePath = {
 
     if (entry.action === "purge") {
       sql.run(
-        "DELETE FROM memory_notes WHERE seq = (SELECT seq FROM cells WHERE id = ?)",
+        "DELETE FROM memory_notes WHERE seq = (SELECT seq FROM cells_v1 WHERE id = ?)",
         entry.targetId,
       );
     }

@@ -18,7 +18,7 @@ export function actorOf(name: string): string {
 
 export function cellIds(graph: Graph, name: string): string[] {
   return graph.sql
-    .all<{ id: string }>("SELECT id FROM cells WHERE actor = ? ORDER BY seq", actorOf(name))
+    .all<{ id: string }>("SELECT id FROM cells_v1 WHERE actor = ? ORDER BY seq", actorOf(name))
     .map((row) => row.id);
 }
 

@@ -1,12 +1,6 @@
 import { fieldName, withoutEscapes } from "../../../schemas/index.js";
 import { PATTERNS } from "./patterns.js";
-import { findVendorTokens } from "./vendor-rules.js";
-
-export interface Finding {
-  rule: string;
-  start: number;
-  end: number;
-}
+import { type Finding, findVendorTokens } from "./vendor-rules.js";
 
 /** Escapes that end in a letter or a digit, and so hide where the next word starts. */
 const GLUE = /\[[\d;]{1,16}m|\\[nrt]|%[0-3][0-9A-F]/g;

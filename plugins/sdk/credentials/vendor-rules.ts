@@ -1,6 +1,11 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
-import type { Finding } from "./credentials.js";
+
+export interface Finding {
+  rule: string;
+  start: number;
+  end: number;
+}
 
 /**
  * secretlint's rules for the services that `patterns.ts` does not cover. They are called without

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { defineExtensionPoint } from "../../../schemas/extension.js";
+import type { Entry } from "../../../schemas/index.js";
 import type { Run } from "../../../schemas/program.js";
 
 export interface Schedule {
@@ -41,6 +42,19 @@ export interface BackgroundTask {
 }
 
 export const BACKGROUND_TASKS = defineExtensionPoint<BackgroundTask>("background-tasks");
+
+/** Work that follows each commit, outside the lock: a worker or `recall serve` does it. */
+export interface JournalConsumer {
+  /** Its cursor is kept in the store under this name. A new one starts at the first entry. */
+  name: string;
+  /**
+   * Gets every entry at least once, oldest first and a page at a time. The cursor moves when it
+   * resolves. If it throws, the same page comes again later.
+   */
+  consume(entries: Entry[], signal: AbortSignal): void | Promise<void>;
+}
+
+export const JOURNAL_CONSUMERS = defineExtensionPoint<JournalConsumer>("journal-consumers");
 
 /** Runs what `recall worker` runs, and `task` with it, until the caller's signal or just `once`. */
 export type WorkerLoop = (

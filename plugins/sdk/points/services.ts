@@ -1,11 +1,12 @@
 import * as z from "zod";
+import type { Transaction } from "../../../kernel/index.js";
 import type { Caller } from "../../../schemas/caller.js";
 import type { RecallError } from "../../../schemas/errors.js";
 import { defineExtensionPoint } from "../../../schemas/extension.js";
 import type { Issue } from "../../../schemas/issue.js";
 import { lazy } from "../../../schemas/lazy.js";
 import type { Run } from "../../../schemas/program.js";
-import type { Sql } from "../../../schemas/sql.js";
+import type { ReadSql } from "../../../schemas/sql.js";
 import { type Block, toned } from "../../../schemas/view.js";
 
 export const healthCheckSchema = lazy(() =>
@@ -45,7 +46,7 @@ export interface ArchivedTable {
   name: string;
   columns: string[];
   /** Erases what the imported rows hold of a cell that this store had purged. */
-  scrub?(cellId: string): void;
+  scrub?(cellId: string, transaction: Transaction): void;
 }
 
 export const ARCHIVED_TABLES = defineExtensionPoint<ArchivedTable[]>("archived-tables");
@@ -141,4 +142,4 @@ export const STORE_FOLDERS = defineExtensionPoint<StoreFolder>("store-folders");
 
 /** For work that is done after it was asked for. It throws if the caller may no longer ask. */
 export const CALLER_CHECKS =
-  defineExtensionPoint<(sql: Sql, caller: Caller, askedAt: number) => void>("caller-checks");
+  defineExtensionPoint<(sql: ReadSql, caller: Caller, askedAt: number) => void>("caller-checks");

@@ -7,6 +7,7 @@ export function periodicTask(
   everyMs: number,
   log: (level: "error", event: string, fields: Record<string, unknown>) => void,
   work: (signal: AbortSignal) => Promise<void>,
+  retryMs = everyMs,
 ): BackgroundTask {
   const stopper = new AbortController();
   let running: Promise<void> | undefined;
@@ -14,12 +15,15 @@ export function periodicTask(
 
   const run = (): Promise<void> => {
     running ??= work(stopper.signal)
+      .then(() => everyMs)
       .catch((error) => {
         if (!stopper.signal.aborted) log("error", `${name}_failed`, { error: messageOf(error) });
+
+        return retryMs;
       })
-      .finally(() => {
+      .then((pauseMs) => {
         running = undefined;
-        dueAt = performance.now() + everyMs;
+        dueAt = performance.now() + pauseMs;
       });
 
     return running;

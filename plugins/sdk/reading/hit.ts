@@ -34,3 +34,10 @@ export function hitTable(cells: Hit[], empty: string): Block {
     empty,
   };
 }
+
+export function searchOutput() {
+  return z.object({
+    query: z.string(),
+    results: z.array(hitSchema().extend({ score: z.number(), corrects: z.array(z.string()) })),
+  });
+}

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Graph } from "../../../kernel/graph/graph.js";
+import type { Graph } from "../../../kernel/index.js";
 import {
   type Block,
   type Cell,

@@ -6,6 +6,7 @@ export const likeness: Hook = {
   name: "likeness",
   phase: "validate",
   types: ["cell"],
+  imports: false,
   onFailure: "open",
   run: (write, context) =>
     write.type === "cell" && !context.actor.startsWith("program:") && !isIndexActor(context.actor)

@@ -1,7 +1,13 @@
-import type { CellFilter, Context, Graph, Sql, WritePath } from "../../sdk/index.js";
-import { type Cell, NOT_INDEX_CELL, type QueryVector, type VectorSource } from "../../sdk/index.js";
+import type { CellFilter, Context, Graph, WritePath } from "../../sdk/index.js";
+import {
+  type Cell,
+  NOT_INDEX_CELL,
+  type QueryVector,
+  type ReadSql,
+  type VectorSource,
+} from "../../sdk/index.js";
 import type { Neighbours } from "../words/cell-query.js";
-import { inheritPolicy, MAY_BE_SENT } from "./withheld.js";
+import { inheritPolicy } from "./withheld.js";
 
 const UNEMBEDDED =
   "NOT EXISTS (SELECT 1 FROM semantic_vectors WHERE seq = cells.seq AND model = :model)";
@@ -9,13 +15,13 @@ const UNEMBEDDED =
 /** A replaced cell too, since an old wording leads to its correction. */
 const SEARCHABLE = `cells.status IN ('active', 'superseded') AND ${NOT_INDEX_CELL}`;
 
-const WAITING = `${SEARCHABLE} AND ${UNEMBEDDED} AND ${MAY_BE_SENT}`;
+const WAITING = `${SEARCHABLE} AND ${UNEMBEDDED} AND NOT cells.withheld`;
 
 function textOf({ title, summary, body }: Cell): string {
   return [title, summary, body.trim() === title ? "" : body].filter(Boolean).join("\n");
 }
 
-function vectorBytes(sql: Sql, model?: string): number {
+function vectorBytes(sql: ReadSql, model?: string): number {
   const query = "SELECT length(vector) AS bytes FROM semantic_vectors";
   const row =
     model === undefined
@@ -29,7 +35,7 @@ function vectorBytes(sql: Sql, model?: string): number {
 export function unembedded(graph: Graph, model: string): number {
   const { condition, params } = graph.where();
   const row = graph.sql.get<{ count: number }>(
-    `SELECT count(*) AS count FROM cells WHERE ${condition} AND ${WAITING}`,
+    `SELECT count(*) AS count FROM cells_v1 AS cells WHERE ${condition} AND ${WAITING}`,
     { ...params, model },
   );
 
@@ -51,7 +57,7 @@ export function cellSource(context: Context): VectorSource {
       read((graph) =>
         graph.sql
           .all<{ seq: number; id: string }>(
-            `SELECT seq, id FROM cells WHERE seq > :afterKey AND ${WAITING}
+            `SELECT seq, id FROM cells_v1 AS cells WHERE seq > :afterKey AND ${WAITING}
              ORDER BY seq LIMIT :limit`,
             { model, afterKey, limit },
           )
@@ -63,7 +69,7 @@ export function cellSource(context: Context): VectorSource {
       context.transaction(({ sql }) => {
         for (const { key, vector } of rows) {
           sql.run(
-            `REPLACE INTO semantic_vectors SELECT seq, ?, ? FROM cells WHERE seq = ? AND ${SEARCHABLE}`,
+            `REPLACE INTO semantic_vectors SELECT seq, ?, ? FROM cells_v1 AS cells WHERE seq = ? AND ${SEARCHABLE}`,
             model,
             vector,
             key,
@@ -91,7 +97,7 @@ export function modelNeighbours({ model, vector, minSimilarity }: QueryVector): 
         .all<ReturnType<Neighbours["find"]>[number]>(
           `SELECT cells.id, cells.seq, cells.importance, cells.created_at AS createdAt,
                   1 - vec_distance_cosine(vector, :vector) AS relevance
-           FROM cells CROSS JOIN semantic_vectors INDEXED BY semantic_vectors_by_cell USING (seq)
+           FROM cells_v1 AS cells CROSS JOIN semantic_vectors INDEXED BY semantic_vectors_by_cell USING (seq)
            WHERE model = :model AND length(vector) = length(:vector) AND ${condition}
            ORDER BY relevance DESC LIMIT :limit`,
           { ...params, model, vector, limit },
@@ -109,7 +115,7 @@ export const writePath: WritePath = {
     if (entry.action !== "purge") return;
 
     sql.run(
-      "DELETE FROM semantic_vectors WHERE seq = (SELECT seq FROM cells WHERE id = ?)",
+      "DELETE FROM semantic_vectors WHERE seq = (SELECT seq FROM cells_v1 WHERE id = ?)",
       entry.targetId,
     );
   },

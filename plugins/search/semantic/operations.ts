@@ -1,6 +1,13 @@
 import * as z from "zod";
-import { type Block, closedObject, defineOperation, hitTable, toned } from "../../sdk/index.js";
-import { searchInput, searchOutput } from "../words/search.js";
+import {
+  type Block,
+  closedObject,
+  defineOperation,
+  hitTable,
+  searchOutput,
+  toned,
+} from "../../sdk/index.js";
+import { searchInput } from "../words/search.js";
 import { type EmbedderStatus, embedderInput, embedderStatus } from "./shapes.js";
 
 const configure = () => import("./configure.js");

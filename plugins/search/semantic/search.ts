@@ -1,8 +1,8 @@
 import type * as z from "zod";
 import type { Context } from "../../sdk/index.js";
-import { parseQuery, plural } from "../../sdk/index.js";
+import { parseQuery, plural, type searchOutput } from "../../sdk/index.js";
 import type { CellQuery } from "../words/cell-query.js";
-import { searchCells, type searchInput, type searchOutput } from "../words/search.js";
+import { searchCells, type searchInput } from "../words/search.js";
 import { cellSource, modelNeighbours, unembedded } from "./cells.js";
 import { tryQueryVector } from "./embedder.js";
 import { hashedNeighbours } from "./hashed.js";

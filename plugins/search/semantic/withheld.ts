@@ -1,10 +1,6 @@
 import type { Graph, MutateHook } from "../../sdk/index.js";
 import { type Proposal, RELATION_KINDS, RecallError } from "../../sdk/index.js";
 
-/** True for a row of `cells` whose text may go to a model. */
-export const MAY_BE_SENT = `(SELECT content ->> '$.policy.allow_background_use'
-  FROM journal WHERE journal.seq = cells.seq) IS NOT 0`;
-
 /** A fact quotes its source, and a program's witness may quote what it is about. */
 const QUOTING_KINDS = ["fact", "witness"];
 

@@ -31,7 +31,7 @@ export function* cellsWithFacets(
   });
 
   const rows = graph.sql.iterate<{ id: string }>(
-    `SELECT id FROM cells WHERE ${[condition, NOT_INDEX_CELL, ...clauses].join(" AND ")} ORDER BY seq DESC`,
+    `SELECT id FROM cells_v1 AS cells WHERE ${[condition, NOT_INDEX_CELL, ...clauses].join(" AND ")} ORDER BY seq DESC`,
     bound,
   );
 

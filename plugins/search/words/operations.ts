@@ -14,6 +14,7 @@ import {
   limitSchema,
   parseTimes,
   refSchema,
+  searchOutput,
   shortId,
   showKey,
   toned,
@@ -21,13 +22,7 @@ import {
 import { cellQuery } from "./cell-query.js";
 import { cellsWithFacets, isKnownFamily } from "./facets.js";
 import { historyOf } from "./lineage.js";
-import {
-  kindSchema,
-  projectFilterSchema,
-  searchCells,
-  searchInput,
-  searchOutput,
-} from "./search.js";
+import { kindSchema, projectFilterSchema, searchCells, searchInput } from "./search.js";
 
 const MAX_FACETS = 32;
 

@@ -164,7 +164,7 @@ class Pool {
       `SELECT id, seq, importance, created_at AS createdAt FROM (
          SELECT cells.id, cells.seq, cells.importance, cells.stated, cells.created_at,
                 ${rank} AS score
-         FROM search_text CROSS JOIN cells ON cells.seq = search_text.rowid
+         FROM search_text CROSS JOIN cells_v1 AS cells ON cells.seq = search_text.rowid
          WHERE search_text MATCH :match AND ${condition}
          ORDER BY search_text.rowid DESC LIMIT :limit
        ) ORDER BY score * (1 + importance), stated DESC, seq DESC`,

@@ -4,10 +4,10 @@ import {
   asOfSchema,
   closedObject,
   hit,
-  hitSchema,
   limitSchema,
   parseTimes,
   projectSchema,
+  type searchOutput,
   withCorrections,
   wordSchema,
 } from "../../sdk/index.js";
@@ -32,13 +32,6 @@ export function searchInput() {
     until: z.string().optional().describe("Only cells created up to this time"),
     asOf: asOfSchema(),
     superseded: z.boolean().default(false).describe("Also list the replaced cells that match"),
-  });
-}
-
-export function searchOutput() {
-  return z.object({
-    query: z.string(),
-    results: z.array(hitSchema().extend({ score: z.number(), corrects: z.array(z.string()) })),
   });
 }
 

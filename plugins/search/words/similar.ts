@@ -13,7 +13,7 @@ export function cellsWithAll(
   const { condition, params } = graph.where({ active: true });
 
   return graph.sql.all(
-    `SELECT cells.id, cells.seq FROM search_text CROSS JOIN cells ON cells.seq = search_text.rowid
+    `SELECT cells.id, cells.seq FROM search_text CROSS JOIN cells_v1 AS cells ON cells.seq = search_text.rowid
      WHERE search_text MATCH :match AND ${condition}
      ORDER BY search_text.rowid DESC LIMIT :limit`,
     { ...params, match: matchExpression(terms, "AND"), limit },
@@ -30,7 +30,7 @@ export function indexedCells(
   return graph.sql.iterate(
     `SELECT cells.id, cells.seq, cells.importance, cells.created_at AS createdAt,
             search_text.title || search_text.body AS terms
-     FROM cells CROSS JOIN search_text ON search_text.rowid = cells.seq WHERE ${condition}`,
+     FROM cells_v1 AS cells CROSS JOIN search_text ON search_text.rowid = cells.seq WHERE ${condition}`,
     params,
   );
 }

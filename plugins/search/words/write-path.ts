@@ -45,7 +45,7 @@ function addCell({ seq, actor, content }: EntryOf<"cell">, sql: Sql): void {
 function removeCell(id: string, sql: Sql): void {
   const row = sql.get<{ seq: number; length: number }>(
     `SELECT seq, length(title) + length(body) AS length
-     FROM cells JOIN search_text ON search_text.rowid = seq WHERE id = ?`,
+     FROM cells_v1 AS cells JOIN search_text ON search_text.rowid = seq WHERE id = ?`,
     id,
   );
   if (!row) return;

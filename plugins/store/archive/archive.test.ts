@@ -10,8 +10,8 @@ import { join } from "node:path";
 import Database from "better-sqlite3";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { KERNEL_MIGRATIONS } from "../../../kernel/graph/tables.js";
 import { contribute, definePlugin } from "../../../kernel/index.js";
+import { KERNEL_MIGRATIONS, sha256 } from "../../../schemas/index.js";
 import { testCli } from "../../../testing/cli.js";
 import { fakeCredentials } from "../../../testing/credentials.js";
 import { history, play, STEP_MS } from "../../../testing/histories.js";
@@ -342,10 +342,11 @@ describe("an archive's file", () => {
   test("it holds no token, is private, replaces no file, and needs an admin", async () => {
     const s = await openTestStore();
     await s.cell();
-    const { id } = await s.call("token.create", { actor: "kim", role: "reader" });
+    const { token } = await s.call("token.create", { actor: "kim", role: "reader" });
     const file = await exported(s);
 
-    expect(readFileSync(file, "utf8")).not.toContain(id);
+    for (const secret of [token, sha256(token)])
+      expect(readFileSync(file, "utf8")).not.toContain(secret);
     expect(statSync(file).mode & 0o077).toBe(0);
     await expect(s.call("export", { file: s.db })).rejects.toThrow("exists already");
     await expect(s.call("import", { file }, { role: "writer" })).rejects.toMatchObject({

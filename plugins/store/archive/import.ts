@@ -10,6 +10,7 @@ import {
   messageOf,
   parse,
   RecallError,
+  type Screened,
 } from "../../sdk/index.js";
 import { ARCHIVE_FORMAT, entryLineSchema, rowLineSchema } from "./format.js";
 
@@ -73,6 +74,10 @@ async function check(path: string, request: ImportRequest, context: Context): Pr
   return entries;
 }
 
+function* linksIn(path: string): Generator<ChainLink> {
+  for (const { link } of readSealed(path, ARCHIVE_FORMAT)) if (link) yield link;
+}
+
 function insertRow(
   sql: Sql,
   { name, columns }: ArchivedTable,
@@ -93,9 +98,11 @@ function merge(
   path: string,
   total: number,
   tables: ArchivedTable[],
-  { adopt, sql }: Transaction,
+  screened: Screened,
+  transaction: Transaction,
   context: Context,
 ): Omit<ImportResult, "applied"> & { purged: string[] } {
+  const { adopt, sql } = transaction;
   const skipped = new Set<string>();
   let [entries, rows] = [0, 0];
 
@@ -117,8 +124,8 @@ function merge(
     }
   }
 
-  const adoption = adopt(links(), context.caller);
-  for (const id of adoption.purged) for (const { scrub } of tables) scrub?.(id);
+  const adoption = adopt(screened, links());
+  for (const id of adoption.purged) for (const { scrub } of tables) scrub?.(id, transaction);
 
   return { ...adoption, rows, skippedTables: [...skipped] };
 }
@@ -133,12 +140,13 @@ export async function importArchive(
   context: Context,
 ): Promise<ImportResult> {
   const total = await check(path, request, context);
+  const screened = await context.screen(linksIn(path));
   const tables = (await context.extensions(ARCHIVED_TABLES)).flat();
   let erased = false;
 
   try {
     const result = await context.transaction((transaction) => {
-      const { purged, ...counts } = merge(path, total, tables, transaction, context);
+      const { purged, ...counts } = merge(path, total, tables, screened, transaction, context);
       if (request.dryRun) throw new Rehearsed(counts);
 
       erased = purged.length > 0 && counts.added + counts.rows > 0;

@@ -11,15 +11,6 @@ function defaultPath({ store }: Context): string {
   return join(`${store.path}-backups`, `${time}-${process.pid}.sqlite3`);
 }
 
-/** The store noted the draft, and a purge must name the file that it became. */
-async function noteMove(context: Context, draft: string, path: string): Promise<void> {
-  await context
-    .transaction(({ sql }) =>
-      sql.run("UPDATE OR REPLACE backups SET path = ? WHERE path = ?", path, draft),
-    )
-    .catch(() => context.notice("The store could not note the backup for purges."));
-}
-
 /** One file holds the store and the private files beside it, so it appears whole or not at all. */
 export async function makeBackup(
   context: Context,
@@ -38,7 +29,7 @@ export async function makeBackup(
 
   return withDraftOf(path, async (draft) => {
     const folders = await foldersBeside(context);
-    const { position } = await store.backUp(draft);
+    const { position } = await store.backUp(draft, path);
 
     // The store names its channels and pins its plugins, so the files must be of the same moment.
     if (!isDeepStrictEqual(folders, await foldersBeside(context))) {
@@ -47,7 +38,6 @@ export async function makeBackup(
 
     changeCopy(draft, (copy) => putFolders(copy, folders));
     renameSync(draft, path);
-    await noteMove(context, draft, path);
 
     return { path, position };
   });

@@ -161,12 +161,9 @@ export class Loader {
     const actor = items[0]?.actor ?? this.actor;
     const as: Caller = { ...this.context.caller, actor, proposalMayNameActor: true };
     const writes = items.map(({ write, refs = [] }) => write(refs.filter((id) => this.has(id))));
-    const { admissions, ...rest } = await this.context.prepare(writes, { as, slotScope: "plugin" });
+    const rows = (await this.context.prepare(writes, { as, slotScope: "plugin" })).each();
 
-    // A batch commits whole or not at all, so each row is made a batch of its own.
-    return new Map(
-      items.map((item, at) => [item, { ...rest, admissions: admissions.slice(at, at + 1) }]),
-    );
+    return new Map(items.flatMap((item, at) => (rows[at] ? [[item, rows[at]]] : [])));
   }
 
   #record({ row, id, action = "added", refs = [] }: Item, result: Result): void {
@@ -196,6 +193,8 @@ export class Loader {
 }
 
 /** What the hooks made of a row, which is all that a dry run learns. */
-function foreseen({ admissions: [admission] }: Prepared): Result | undefined {
-  return admission && { ...admission, held: admission.holds.length > 0 || undefined };
+function foreseen(prepared: Prepared): Result | undefined {
+  const [row] = prepared.forecast();
+
+  return row && { ...row, held: row.held || undefined };
 }

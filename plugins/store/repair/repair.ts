@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import type { Context, Sql, Transaction } from "../../sdk/index.js";
-import { type HealthCheck, plural } from "../../sdk/index.js";
+import type { Context, Transaction } from "../../sdk/index.js";
+import { type HealthCheck, plural, type ReadSql } from "../../sdk/index.js";
 
 const RESTORE = "Restore the store from a backup.";
 const APPLY = "Run `recall repair --apply`.";
@@ -14,14 +14,14 @@ export interface Trimmed {
   trimmed: boolean;
 }
 
-function sqliteProblem(sql: Sql): string | undefined {
+function sqliteProblem(sql: ReadSql): string | undefined {
   const found = sql.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check;
 
   return found === "ok" ? undefined : found;
 }
 
 /** A digest of each table's rows, in whatever order they are stored. */
-function tableDigests(sql: Sql): Map<string, bigint> {
+function tableDigests(sql: ReadSql): Map<string, bigint> {
   const tables = sql.all<{ name: string }>(
     `SELECT name FROM pragma_table_list
      WHERE schema = 'main' AND type IN ('table', 'virtual')

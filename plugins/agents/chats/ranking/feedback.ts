@@ -1,5 +1,4 @@
-import type { Sql } from "../../../sdk/index.js";
-import { contentTerms } from "../../../sdk/index.js";
+import { contentTerms, type ReadSql } from "../../../sdk/index.js";
 import { addTo, type Feature, frequenciesOf, idf, type Totals, termFeature } from "./postings.js";
 
 const SOURCES = 3;
@@ -11,7 +10,7 @@ const MAX_SHARE = 0.05;
 const MAX_HOLDERS = 1000;
 
 /** Stops at the limit, where counting a common term in full would read all its postings. */
-function holdersUpTo(sql: Sql, term: string, limit: number): number {
+function holdersUpTo(sql: ReadSql, term: string, limit: number): number {
   const row = sql.get<{ count: number }>(
     "SELECT count(*) AS count FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT ?)",
     `"${term}"`,
@@ -26,7 +25,7 @@ function holdersUpTo(sql: Sql, term: string, limit: number): number {
  * where they share little with the question.
  */
 export function feedbackFeatures(
-  sql: Sql,
+  sql: ReadSql,
   exchanges: ReadonlyMap<number, number>,
   asked: readonly string[],
   totals: Totals,

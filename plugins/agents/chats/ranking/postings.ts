@@ -1,4 +1,4 @@
-import type { Sql } from "../../../sdk/index.js";
+import type { ReadSql } from "../../../sdk/index.js";
 import { chatOf } from "../tables.js";
 
 /** The most occurrences that one round of a search reads, beyond those of its rarest term. */
@@ -43,7 +43,7 @@ export function idf(holders: number, all: number): number {
   return Math.log(1 + (Math.max(0, all - holders) + 0.5) / (holders + 0.5));
 }
 
-export function totalsOf(sql: Sql): Totals {
+export function totalsOf(sql: ReadSql): Totals {
   const totals = sql.get<Totals>(
     `SELECT count(*) AS chats, total(messages) AS messages, total(length) AS length
      FROM chats WHERE messages > 0`,
@@ -55,12 +55,12 @@ export function totalsOf(sql: Sql): Totals {
 const FREQUENCIES = "SELECT term AS text, doc AS messages, cnt AS occurrences FROM term_counts";
 
 /** Those of the terms that occur at all. */
-export function frequenciesOf(sql: Sql, terms: readonly string[]): Frequency[] {
+export function frequenciesOf(sql: ReadSql, terms: readonly string[]): Frequency[] {
   return terms.flatMap((term) => sql.get<Frequency>(`${FREQUENCIES} WHERE term = ?`, term) ?? []);
 }
 
 /** The terms that are this one with a few letters more or fewer at the end. */
-function relativesOf(sql: Sql, term: string): Frequency[] {
+function relativesOf(sql: ReadSql, term: string): Frequency[] {
   if (term.length < RELATIVE.shortest || !/^[a-z]+$/.test(term)) return [];
 
   const shorter = Array.from({ length: RELATIVE.longerBy }, (_, cut) => term.slice(0, -cut - 1));
@@ -80,7 +80,7 @@ function relativesOf(sql: Sql, term: string): Frequency[] {
 }
 
 /** Two arrays cross from SQLite many times faster than a row for each occurrence. */
-function placesOf(sql: Sql, term: string): Places {
+function placesOf(sql: ReadSql, term: string): Places {
   const lists = sql.get<{ messages: string; offsets: string }>(
     `SELECT json_group_array(doc) AS messages, json_group_array(offset) AS offsets
      FROM term_places WHERE term = ?`,
@@ -99,7 +99,7 @@ function placesOf(sql: Sql, term: string): Places {
 }
 
 /** Reads the terms in the order given, as far as the budget goes. */
-function readPlaces(sql: Sql, terms: Frequency[]): Map<string, Places> {
+function readPlaces(sql: ReadSql, terms: Frequency[]): Map<string, Places> {
   const read = new Map<string, Places>();
   let postings = 0;
 
@@ -149,12 +149,12 @@ function pairCounts(left: Places = new Map(), right: Places = new Map()): Featur
   return counts;
 }
 
-export function termFeature(sql: Sql, term: string, totals: Totals, share: number): Feature {
+export function termFeature(sql: ReadSql, term: string, totals: Totals, share: number): Feature {
   return featureOf(countsOf(placesOf(sql, term)), totals, share);
 }
 
 /** A feature for each of a query's rarer terms, and for each two that follow one another. */
-export function queryFeatures(sql: Sql, terms: string[], totals: Totals): Feature[] {
+export function queryFeatures(sql: ReadSql, terms: string[], totals: Totals): Feature[] {
   const rarest = frequenciesOf(sql, terms)
     .sort((a, b) => a.occurrences - b.occurrences)
     .slice(0, MAX_TERMS);

@@ -1,5 +1,5 @@
-import type { QueryVector, Sql } from "../../../sdk/index.js";
-import { floorOf, fuse, nearness, type Query } from "../../../sdk/index.js";
+import type { QueryVector } from "../../../sdk/index.js";
+import { floorOf, fuse, nearness, type Query, type ReadSql } from "../../../sdk/index.js";
 import { cueWeights } from "../cues.js";
 import type { Scope } from "../scope.js";
 import { chatOf, type MessageRow, POSITIONS } from "../tables.js";
@@ -85,7 +85,7 @@ function bestFirst(scores: ReadonlyMap<number, number>, scope: Scope): [number, 
 
 /** Each chat's best message by BM25, for which only the lengths of those that match are read. */
 function bestMessageScores(
-  sql: Sql,
+  sql: ReadSql,
   features: Feature[],
   totals: Totals,
   isWanted: (id: number) => boolean,
@@ -129,7 +129,7 @@ function shortlist(
   return [...clear, ...tied].slice(0, size);
 }
 
-function messagesOf(sql: Sql, chats: Iterable<number>, scope: Scope): Map<number, MessageRow> {
+function messagesOf(sql: ReadSql, chats: Iterable<number>, scope: Scope): Map<number, MessageRow> {
   const messages = new Map<number, MessageRow>();
 
   for (const chat of chats) {
@@ -147,7 +147,13 @@ function messagesOf(sql: Sql, chats: Iterable<number>, scope: Scope): Map<number
 }
 
 /** Feedback reorders the chats that matched, and brings in no other. */
-function byWords(sql: Sql, query: Query, features: Feature[], corpus: Corpus, chats: Set<number>) {
+function byWords(
+  sql: ReadSql,
+  query: Query,
+  features: Feature[],
+  corpus: Corpus,
+  chats: Set<number>,
+) {
   const views = score(features, corpus);
   const scores = new Map([...views.chats].filter(([chat]) => chats.has(chat)));
 
@@ -175,7 +181,7 @@ function nearestInTime(query: Query, messages: Iterable<MessageRow>) {
 
 /** The best chats in the scope. Postings choose some candidates, which are then scored in full. */
 export function rankChats(
-  sql: Sql,
+  sql: ReadSql,
   query: Query & { vector?: QueryVector },
   scope: Scope,
   limit: number,

@@ -1,4 +1,8 @@
-import type { CellStatus, RelationKind, Verdict } from "../../schemas/index.js";
+// The store's format: the journal, the tables that are computed from it, and their rows.
+
+import type { CellStatus } from "./cell.js";
+import type { Verdict } from "./edge.js";
+import type { RelationKind } from "./proposal.js";
 
 /** Append only: a released migration never changes. Times are milliseconds since the epoch. */
 export const KERNEL_MIGRATIONS = [
@@ -175,6 +179,16 @@ export const KERNEL_MIGRATIONS = [
   FROM (SELECT actor, count(*) AS wrong FROM cells WHERE wrong AND status <> 'rolled_back'
         GROUP BY actor) AS counted
   WHERE counted.actor = tallies.actor;
+
+  -- What plugins may query. A released view keeps its columns, whatever becomes of the tables.
+  CREATE VIEW cells_v1 AS
+  SELECT seq, id, at, created_at, actor, kind, project, stated, importance, pinned, expires_at,
+         status, wrong,
+         (SELECT content ->> '$.policy.allow_background_use' FROM journal
+          WHERE journal.seq = cells.seq) IS 0 AS withheld
+  FROM cells;
+  CREATE VIEW relations_v1 AS SELECT seq, source, kind, target, live FROM relations;
+  CREATE VIEW verdicts_v1 AS SELECT seq, at, actor, cell, check_name, commit_id, verdict FROM verdicts;
   `,
 ];
 
@@ -190,6 +204,8 @@ export const DERIVED_TABLES = [
   "marks",
   "tallies",
 ];
+
+export const KERNEL_TABLES = ["journal", "plugins", "backups", ...DERIVED_TABLES];
 
 /** Expiry is left out: it depends on the moment of the read. */
 export type StoredStatus = Exclude<CellStatus, "expired">;

@@ -1,9 +1,10 @@
 // Of two versions of a hyperedge the later wins. That would drop what one store added to a bundle
 // while another edited it too, so an import joins such edits, from the last version that both had.
+
 import { isDeepStrictEqual } from "node:util";
-import { edgeInputSchema, isObject, type Json } from "../../schemas/index.js";
-import type { Draft, EntryOf, Link } from "../../schemas/journal/entry.js";
-import type { Graph } from "../graph/graph.js";
+import { edgeInputSchema } from "../edge.js";
+import { isObject, type Json } from "../parse.js";
+import type { Draft, EntryOf, Link } from "./entry.js";
 
 type Version = EntryOf<"record">;
 
@@ -19,17 +20,12 @@ function fieldsOf(version: Version): Record<string, Json | undefined> {
 
 /** The version that joins both sides' edits, unless the one in force already does. */
 export function mergedEdge(
-  graph: Graph,
-  id: string,
+  standing: Version[],
   sides: { isOurs(entry: Version): boolean; isTheirs(entry: Version): boolean },
 ): Draft | undefined {
   const { isOurs, isTheirs } = sides;
   const arrival = ({ at, data }: Version): number => at + (data.skew ?? 0);
-  const versions = graph
-    .entriesAbout(id)
-    .filter((entry) => entry.action === "record")
-    .filter((entry) => !graph.rolledBackBy(entry.id))
-    .sort((a, b) => arrival(a) - arrival(b));
+  const versions = standing.toSorted((a, b) => arrival(a) - arrival(b));
 
   const winner = versions.at(-1);
   const base = versions.findLast((entry) => isOurs(entry) && isTheirs(entry));
@@ -59,7 +55,7 @@ export function mergedEdge(
 
   return {
     action: "record",
-    targetId: id,
+    targetId: winner.targetId,
     data: { ...winner.data, links, skew: undefined },
     content: { name: winner.content?.name, value },
   };

@@ -1,0 +1,290 @@
+import {
+  authorOf,
+  type Caller,
+  demand,
+  demandProject,
+  GLOBAL_PROJECT,
+  type Outcome,
+  POLICY,
+  type ReadSql,
+  RecallError,
+  randomId,
+  type WriteInput,
+} from "../../schemas/index.js";
+import { adopt } from "../admission/adopt.js";
+import { Applier, type CommitEnvironment } from "../admission/apply.js";
+import { type Admitted, admitAll, type Chain } from "../admission/chain.js";
+import { commit, refusalOf } from "../admission/commit.js";
+import { Handles, type Prepared, preparedOf, type Screened } from "../admission/handles.js";
+import { blaming } from "../admission/hook-call.js";
+import type { ReadContext } from "../admission/hooks.js";
+import { pendingReview } from "../admission/review.js";
+import { type Screening, screen } from "../admission/screen.js";
+import { Graph, type View } from "../graph/graph.js";
+import { type Backup, backUp, listBackups, noteBackup } from "../store/backup.js";
+import { JournalReader } from "../store/journal.js";
+import { Store } from "../store/store.js";
+import type { AdmitOptions, Context, Transaction } from "./context.js";
+import type { Host } from "./host.js";
+import type { Plugin } from "./plugin.js";
+import {
+  catchUp,
+  hasBeenOn,
+  isBehind,
+  migratePlugin,
+  needsUpgrade,
+  rebuild,
+} from "./plugin-tables.js";
+
+/** Whose code is asking, and for whom. */
+interface Asker {
+  plugin: string;
+  caller: Caller;
+  operation: string;
+  contextOf(plugin: string, caller: Caller): Context;
+}
+
+/** What the dispatcher needs of a store. */
+export interface Backend {
+  access(
+    asker: Asker,
+  ): Pick<Context, "read" | "admit" | "prepare" | "screen" | "transaction" | "store" | "server">;
+  sql?: ReadSql;
+  /** For a store on a server, which runs every operation that does not stay local. */
+  forward?(name: string, input: unknown, caller: Caller, abandon?: AbortSignal): Promise<unknown>;
+  close(): void;
+}
+
+interface Options extends Pick<Context, "locate"> {
+  clock?: () => number;
+  newId?: () => string;
+  lockTimeoutMs?: number;
+  onNotice?: (message: string) => void;
+}
+
+/** A store's file, with the gate before it and the plugins' tables kept in step. */
+export class LocalStore implements Backend {
+  readonly sql: ReadSql;
+  readonly #store: Store;
+  readonly #host: Host;
+  readonly #options: Options;
+  readonly #now: () => number;
+  readonly #prepared = new Handles<Prepared, Admitted>();
+  readonly #screened = new Handles<Screened, Screening>();
+
+  private constructor(store: Store, host: Host, options: Options) {
+    this.sql = store.reader;
+    this.#store = store;
+    this.#host = host;
+    this.#options = options;
+    this.#now = options.clock ?? Date.now;
+  }
+
+  static async open(path: string, host: Host, options: Options): Promise<LocalStore> {
+    const local = new LocalStore(await Store.open(path, options.lockTimeoutMs), host, options);
+
+    try {
+      await local.#bringUpToDate(host.plugins);
+    } catch (error) {
+      local.close();
+      throw error;
+    }
+
+    return local;
+  }
+
+  close(): void {
+    this.#store.close();
+  }
+
+  access(asker: Asker): ReturnType<Backend["access"]> {
+    const store = this.#store;
+    const { caller } = asker;
+    const isKnown = (id: string): boolean =>
+      !!store.read(() => new JournalReader(this.sql).get(id));
+
+    return {
+      read: (body, view) => store.read(() => body(this.#graph(caller, view))),
+      prepare: async (writes, options) =>
+        preparedOf(await this.#prepare(writes, asker, options), this.#prepared),
+      admit: async (writes, options) =>
+        this.#admit(await this.#prepare(writes, asker, options), options?.dryRun),
+      screen: async (links) =>
+        this.#screened.seal(
+          { screened: true },
+          await screen(links, await this.#chain(asker), isKnown),
+        ),
+      transaction: (body) => this.#transaction(caller, body),
+      store: {
+        path: store.path,
+        tryWrite: (body) => store.tryWrite(() => body(store.pluginSql)),
+        loadExtension: (file) => store.loadExtension(file),
+        rebuild: () => this.#transaction(caller, (transaction) => transaction.rebuild()),
+        compact: () => this.#compact(),
+        backUp: (path, goesTo) => this.#backUp(path, goesTo),
+        backups: () => store.read(() => listBackups(store)),
+      },
+    };
+  }
+
+  #notice = (message: string): void => this.#options.onNotice?.(message);
+
+  #graph(caller: Caller, { project, ...view }: View & { project?: string } = {}): Graph {
+    const scope = project ?? (caller.scoped ? caller.project : undefined);
+    if (scope !== undefined) demandProject(caller, scope);
+
+    const lookup = { sql: this.sql, locate: this.#options.locate, notice: this.#notice };
+    const projects =
+      scope === undefined ? undefined : [...this.#host.namesOf(scope, lookup), GLOBAL_PROJECT];
+
+    return new Graph(this.sql, this.#now(), { projects, ...view }, caller.projects);
+  }
+
+  async #prepare(
+    writes: WriteInput[],
+    asker: Asker,
+    options: AdmitOptions = {},
+  ): Promise<Admitted> {
+    const { plugin } = asker;
+    const caller = options.as ?? asker.caller;
+    const admissions = await admitAll(writes, await this.#chain({ ...asker, caller }));
+
+    for (const { write } of admissions) this.#host.demandOwner(plugin, write);
+
+    return { admissions, caller, slotOwner: options.slotScope === "plugin" ? plugin : undefined };
+  }
+
+  async #chain(asker: Asker, without: string[] = []): Promise<Chain> {
+    const { caller, contextOf } = asker;
+    const all = await this.#host.hooks((owner) => contextOf(owner, caller));
+    const contexts = new Map<string, ReadContext>();
+
+    return {
+      caller,
+      hooks: all.filter(({ id }) => !without.includes(id)),
+      contextFor(owner) {
+        const { config, now, read, extensions } = contexts.get(owner) ?? contextOf(owner, caller);
+        const context = { caller, config, now, read, extensions };
+        contexts.set(owner, context);
+
+        return context;
+      },
+      held: async (ref) => {
+        demand(caller, "review", "Deciding a review");
+        const review = this.#store.read(() => pendingReview(this.#graph(caller), ref));
+        if (!review) return undefined;
+
+        const chain = await this.#chain({ ...asker, caller: authorOf(review) }, review.changedBy);
+
+        return { write: review.write, chain };
+      },
+    };
+  }
+
+  async #admit(batch: Admitted, dryRun = false): Promise<Outcome[]> {
+    return (
+      refusalOf(batch) ??
+      this.#write((environment, indexed) => {
+        const write = () => indexed(commit(batch, environment));
+
+        return dryRun ? this.#store.attempt(write, () => false) : write();
+      })
+    );
+  }
+
+  /** `indexed` brings the plugins' tables up to what was just written. */
+  async #write<Result>(
+    body: (environment: CommitEnvironment, indexed: <Value>(value: Value) => Value) => Result,
+  ): Promise<Result> {
+    const paths = await this.#host.writePaths();
+    const [store, { newId = randomId }] = [this.#store, this.#options];
+
+    return store.write(() =>
+      body({ store, paths, now: this.#now(), newId }, (value) => {
+        catchUp(store, this.#host.plugins, paths);
+
+        return value;
+      }),
+    );
+  }
+
+  #transaction<Result>(
+    caller: Caller,
+    body: (transaction: Transaction) => Result,
+  ): Promise<Result> {
+    const store = this.#store;
+
+    return this.#write((environment, indexed) =>
+      body({
+        sql: store.pluginSql,
+        graph: (view) => new Graph(this.sql, environment.now, view, caller.projects),
+        commit: (prepared) => indexed(commit(this.#prepared.open(prepared), environment)),
+        adopt: (screened, links) =>
+          indexed(adopt(links, this.#screened.open(screened), environment)),
+        rebuild: () => rebuild(store, this.#host.plugins, environment.paths),
+        notePolicy(change, details) {
+          const applier = new Applier({ ...environment, paths: [] });
+          const content = { value: JSON.parse(JSON.stringify({ change, ...details })) };
+          const data = { family: POLICY, links: [] };
+          const draft = { action: "record", targetId: environment.newId(), data, content } as const;
+
+          applier.apply(applier.append(draft, caller.actor), { ...caller, projects: undefined });
+
+          // The plugin that is being turned off may be the one whose index is broken.
+          try {
+            store.attempt(() => indexed(true), Boolean);
+          } catch (error) {
+            if (!(error instanceof RecallError) || error.code !== "hook_failed") throw error;
+          }
+        },
+      }),
+    );
+  }
+
+  async #bringUpToDate(plugins: readonly Plugin[]): Promise<void> {
+    const store = this.#store;
+    const behind = (): Plugin[] => plugins.filter((plugin) => isBehind(store.sql, plugin));
+    if (store.read(behind).length === 0) return;
+
+    const paths = await this.#host.loadWritePaths(plugins);
+
+    if (store.read(() => plugins.some((plugin) => needsUpgrade(store.sql, plugin)))) {
+      const { path } = await this.#backUp();
+      this.#notice(`The store is being upgraded. It was backed up to ${path}.`);
+    }
+
+    await store.write(() => {
+      for (const plugin of behind()) migratePlugin(store, plugin);
+      catchUp(store, plugins, paths);
+    });
+  }
+
+  async #backUp(path?: string, goesTo?: string): Promise<Backup> {
+    const backup = backUp(this.#store, path);
+
+    // A store that can no longer be written is the one that most needs a copy.
+    await this.#store
+      .write(() => noteBackup(this.#store, { ...backup, path: goesTo ?? backup.path }))
+      .catch(() => this.#notice("The store could not note the backup for purges."));
+
+    return backup;
+  }
+
+  async #compact(): Promise<boolean> {
+    const store = this.#store;
+    const dormant = this.#host.dormant.filter((plugin) => hasBeenOn(store.sql, plugin));
+    await this.#bringUpToDate(dormant);
+
+    const paths = [
+      ...(await this.#host.writePaths()),
+      ...(await this.#host.loadWritePaths(dormant)),
+    ];
+
+    await store.write(() => {
+      for (const path of paths)
+        blaming(path.plugin, "compact", () => path.compact?.(store.pluginSql));
+    });
+
+    return store.compact();
+  }
+}

@@ -1,0 +1,34 @@
+/** What an operation tells the surfaces that offer it. */
+export interface SurfaceHints<Output> {
+  /** How it appears over MCP. By default it is `recall_` and its name, in its plugin's own set. */
+  tool?: {
+    name?: string;
+    set?: string;
+    /** It can withdraw or replace what is there. */
+    destructive?: boolean;
+    /** The inputs that the tool calls something else, as `{input: argument}`. */
+    arguments?: Record<string, string>;
+  };
+  cli?: {
+    /** Inputs that are positional, in order. The others become flags. */
+    arguments?: readonly string[];
+    /** Inputs that share a name with a flag of every command, such as `role`, and mean something else. */
+    ownFlags?: readonly string[];
+    /** The input that `--json FILE` fills. */
+    document?: string;
+    /** The input that gets the path given to `--json`, for a file that is too large to read whole. It may be positional too. */
+    stream?: string;
+    /** Whether it has written stdout itself. Its view then goes to stderr. */
+    wroteStdout?(output: Output): boolean;
+    /** Inputs that get no flag, such as a password. `complete` supplies them. */
+    withoutFlag?: readonly string[];
+    /** Adds to the typed input what only the caller's machine knows, before it is validated. */
+    complete?(input: Record<string, unknown>): Promise<Record<string, unknown>>;
+    /** What follows `recall` in each example. */
+    examples?: readonly string[];
+    /** Print the view even when stdout is not a terminal. */
+    prefersText?: boolean;
+    /** It runs until SIGINT or SIGTERM, which abort the context's signal. */
+    untilStopped?: boolean;
+  };
+}

@@ -1,0 +1,79 @@
+// A held write, as the journal keeps it.
+import * as z from "zod";
+import { type Caller, PERMISSIONS, ROLES } from "../caller.js";
+import { issueSchema } from "../issue.js";
+import type { Draft } from "../journal/entry.js";
+import { lazy } from "../lazy.js";
+import { type Write, writeSchemas } from "../write.js";
+
+export const heldWriteSchema = lazy(() => {
+  const { cell, edge, record, withdraw, rollback, purge } = writeSchemas();
+
+  return z.object({
+    status: z.enum(["pending", "approved", "rejected"]),
+    /** Who wrote it. */
+    actor: z.string(),
+    role: z.enum(ROLES),
+    grants: z.array(z.enum(PERMISSIONS)).optional(),
+    projects: z.array(z.string()).optional(),
+    checks: z.array(z.string()).optional(),
+    remote: z.boolean().optional(),
+    slotOwner: z.string().optional(),
+    /** The hooks whose changes are in the write already. */
+    changedBy: z.array(z.string()).optional(),
+    write: z.discriminatedUnion("type", [cell, edge, record, withdraw, rollback, purge]),
+    reasons: z.array(issueSchema()),
+    reviewer: z.string().optional(),
+    reviewerReason: z.string().optional(),
+  });
+});
+
+export const reviewSchema = lazy(() =>
+  z.intersection(
+    heldWriteSchema(),
+    z.object({ id: z.string(), targetId: z.string(), createdAt: z.string() }),
+  ),
+);
+
+export type Review = z.infer<ReturnType<typeof reviewSchema>>;
+
+/** An approved write is committed as its author, with the author's permissions and limits. */
+export function authorOf({ actor, role, grants, projects, checks, remote }: Caller): Caller {
+  return { actor, role, grants, projects, checks, remote };
+}
+
+export function challengedBy(draft: Draft): string[] {
+  const isChallenge = (edge: { kind: string }): boolean =>
+    edge.kind === "contradicts" || edge.kind === "concerns";
+
+  if (draft.action === "cell") return draft.data.relations.filter(isChallenge).map((e) => e.target);
+  if (draft.action !== "record") return [];
+
+  const { verdict, testimony } = draft.data;
+  if (verdict?.verdict === "refuted") return verdict.targets;
+
+  return testimony && isChallenge(testimony) ? testimony.targets : [];
+}
+
+/** Fixes what the write refers to, so that it means at approval what it meant when it was held. */
+export function pinned(write: Write, draft: Draft): Write {
+  const id = draft.targetId;
+
+  if (write.type === "cell" && draft.action === "cell") {
+    const evidence = { ...write.proposal.evidence };
+
+    for (const { kind } of draft.data.relations) {
+      evidence[kind] = draft.data.relations
+        .filter((relation) => relation.kind === kind && !relation.inherited)
+        .map((relation) => relation.target);
+    }
+
+    return { ...write, proposal: { ...write.proposal, id, evidence } };
+  }
+
+  if (write.type === "edge") return { ...write, edge: { ...write.edge, id } };
+  if (write.type === "record") return { ...write, id };
+  if (write.type === "rollback") return { ...write, entry: id };
+
+  return write.type === "withdraw" || write.type === "purge" ? { ...write, ref: id } : write;
+}
