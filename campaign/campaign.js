@@ -7,7 +7,7 @@ import { FAULTS } from "./faults/index.js";
 import { schedule } from "./schedule.js";
 import { Tally } from "./tally.js";
 import { until } from "./waiting.js";
-import { CLAIMS, SURFACES } from "./workload.js";
+import { askGate, CLAIMS, DOUBTED, SURFACES } from "./workload.js";
 
 const PROBLEMS_SHOWN = 10;
 
@@ -28,6 +28,18 @@ function unexplained(calls, explains) {
     );
 }
 
+/** A question about each commit that was reported on since the last inspection asked about it. */
+function openQuestions(calls) {
+  const questions = new Map();
+
+  for (const { surface, report, input, inspects } of calls) {
+    if (report) questions.set(report.commit, askGate(surface, report.commit));
+    if (inspects) questions.delete(input.commit);
+  }
+
+  return [...questions.values()];
+}
+
 /** Lets the workers catch up, asks every gate, and judges a copy of the store. */
 async function inspect(deployment, heads, since = deployment.writers.calls.length) {
   const { folder, writers, receiver, processes } = deployment;
@@ -38,8 +50,10 @@ async function inspect(deployment, heads, since = deployment.writers.calls.lengt
     return deployment.programsDue() === 0;
   });
 
-  for (const claim of CLAIMS)
-    await writers.send("http", { operation: "gate", input: { program: `gate-${claim}` } });
+  const standing = [...CLAIMS, DOUBTED].map((claim) => askGate(claim));
+
+  for (const question of [...standing, ...openQuestions(writers.calls)])
+    await writers.send("http", { ...question, inspects: true });
 
   // Nothing is awaited between these two, so the receiver's log is of the same moment as the copy.
   const snapshot = join(folder, "snapshot.sqlite3");
@@ -59,6 +73,13 @@ async function inspect(deployment, heads, since = deployment.writers.calls.lengt
     ...(await problemsIn(snapshot, observed)),
   ]);
   heads.push(head);
+}
+
+/** Sends the workload's opening, with no fault yet. */
+async function begin({ writers }) {
+  for (const request of writers.workload.opening()) await writers.send("http", request);
+
+  failOn(unexplained(writers.calls));
 }
 
 /** Strikes while the writers work, and starts again whatever was killed. */
@@ -119,6 +140,7 @@ export async function runCampaign({ seed, faults: count, folder, disk, say }) {
 
     try {
       await deployment.open(seed);
+      await begin(deployment);
 
       for (const fault of faults) {
         step = `fault ${fault.number}, ${fault.kind} (${fault.variant})`;

@@ -10,6 +10,7 @@ import { SKIP_REDIS } from "../testing/redis.js";
 import { temporaryFolder } from "../testing/store.js";
 import { problemsIn } from "./checks/index.js";
 import { FAULTS } from "./faults/index.js";
+import { ownVerdict } from "./gate-model.js";
 import { schedule } from "./schedule.js";
 
 const MAIN = join(ROOT, "campaign", "main.js");
@@ -56,6 +57,8 @@ describe.skipIf(cannotRun)("a short campaign", () => {
       ...["cli", "mcp", "http"].map((surface) => `writes acknowledged on ${surface}`),
       ...["embedded", "bullmq"].map((driver) => `trips by ${driver} workers`),
       "of those, already committed",
+      "of those, open",
+      "closures of gates",
       "alerts delivered",
     ]) {
       expect(summary).toMatch(new RegExp(`^${row} +[1-9]`, "m"));
@@ -88,6 +91,17 @@ describe.skipIf(cannotRun)("a short campaign", () => {
         outcome === "acknowledged" &&
         Array.isArray(input.proposal) === isBatch,
     ).input.proposal;
+
+  /** Changes every answer about a commit that has a report like this. */
+  function answerFor(calls, isLike, answer) {
+    const commits = calls.filter(({ report }) => report && isLike(report)).map(commitOf);
+
+    for (const call of calls)
+      if (call.operation === "gate" && commits.includes(commitOf(call)))
+        Object.assign(call, answer);
+  }
+
+  const commitOf = ({ input }) => input.commit;
 
   const ERASE = "DELETE FROM journal WHERE target_id = ?";
   const LAST_TRIP = "(SELECT max(seq) FROM program_runs WHERE output ->> 'tripped')";
@@ -164,6 +178,35 @@ describe.skipIf(cannotRun)("a short campaign", () => {
     "a gate whose run opened it on verdicts that are missing": [
       /^gates: .* gave "pass" in run \S+ on evidence for "inconclusive"/m,
       ({ change }) => change("DELETE FROM journal WHERE data ->> 'verdict' IS NOT NULL"),
+    ],
+    "a commit that shipped with a failed test": [
+      /^failures: .* passed \w+, on which login failed and never passed again/m,
+      ({ calls }) => answerFor(calls, ({ failed }) => failed?.length > 0, { status: "pass" }),
+    ],
+    "a commit that shipped without one of its shards": [
+      /^parts: .* passed \w+, which lacks shard 2\/2/m,
+      ({ calls }) => answerFor(calls, ({ shard }) => shard, { status: "pass" }),
+    ],
+    "a commit that was held back on complete green evidence": [
+      /^gates: .* told http "inconclusive" on evidence for "pass"/m,
+      ({ calls }) => answerFor(calls, () => true, { status: "inconclusive" }),
+    ],
+    "a verdict that goes by whichever report came last": [
+      /^order: \w+ is \w+ and \w+ is \w+, on the same reports/m,
+      ({ calls }) => {
+        for (const { report } of calls.filter((call) => call.report))
+          answerFor(calls, (each) => each === report, { verdict: ownVerdict(report) });
+      },
+    ],
+    "a gate that a writer opened": [
+      /^writers: gate-doubted opened/m,
+      ({ calls }) => {
+        calls.findLast(({ input }) => input.program === "gate-doubted").status = "pass";
+      },
+    ],
+    "a closure that left neither a run nor an alert": [
+      /^closures: gate-http closed at entry \d+, and pager has no alert of it/m,
+      ({ change }) => change("DELETE FROM program_runs WHERE output ->> 'status' = 'inconclusive'"),
     ],
     "an alert that was marked delivered and never arrived": [
       /^alerts: .* is delivered, and the receiver never accepted it/m,

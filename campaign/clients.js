@@ -1,16 +1,23 @@
 // One client for each surface. `send` gives `{result}`, `{error}`, or `{}` if no answer came.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ErrorCode } from "@modelcontextprotocol/sdk/types.js";
 import { binary } from "./processes.js";
 import { PATIENCE_MS } from "./waiting.js";
 
+const REPORT_FILE = "junit.xml";
+
+const flag = (name, value) => (value === undefined ? [] : [`--${name}`, `${value}`]);
+
 const CLI_ARGUMENTS = {
   admit: () => ["admit", "--json", "-"],
-  gate: ({ program }) => ["gate", program],
-  "checker.report": ({ check, verdict, cell, reason }) => [
-    ...["checker", "report", check],
-    ...["--verdict", verdict, "--cell", ...cell, "--reason", reason],
+  gate: ({ program, commit }) => ["gate", program, ...flag("commit", commit)],
+  "checker.ingest": ({ check, cell, commit, committedAt, branch, shard, runUrl, exitCode }) => [
+    ...["checker", "ingest", check, REPORT_FILE, "--cell", ...cell],
+    ...["--commit", commit, "--committed-at", committedAt, "--branch", branch],
+    ...["--run-url", runUrl, ...flag("exit-code", exitCode), ...flag("shard", shard)],
   ],
 };
 
@@ -30,14 +37,26 @@ function jsonIn(text) {
   }
 }
 
+/** Leaves a report where a CI job would, and gives that job's variables. */
+function runTests(folder, { passed, failed, attempt }) {
+  const cases = [
+    ...passed.map((name) => `<testcase name="${name}"/>`),
+    ...failed.map((name) => `<testcase name="${name}"><failure/></testcase>`),
+  ];
+  writeFileSync(join(folder, REPORT_FILE), `<testsuite>${cases.join("")}</testsuite>`);
+
+  return { GITHUB_RUN_ID: attempt.run, GITHUB_RUN_ATTEMPT: `${attempt.number}` };
+}
+
 export function cliClient(processes, db) {
   return {
     async send({ operation, input }) {
       const args = [...CLI_ARGUMENTS[operation](input), "--db", db, "--actor", "cli"];
+      const env = operation === "checker.ingest" ? runTests(processes.folder, input) : {};
       const { exit, stdout, stderr } = await processes.run(
         "cli",
         [process.execPath, binary("recall"), ...args],
-        { input: JSON.stringify(input.proposal) },
+        { env, input: JSON.stringify(input.proposal) },
       );
 
       // A result that was printed is an acknowledgement, even if the process was killed after it.
@@ -94,14 +113,14 @@ export function mcpClient(processes, db) {
   };
 }
 
-export function httpClient(url, token) {
+export function httpClient(url, tokens) {
   return {
-    async send({ operation, input }) {
+    async send({ operation, input, role = "admin" }) {
       try {
         const response = await fetch(`${url}/v1/${operation.replaceAll(".", "/")}`, {
           method: "POST",
           // A kept connection can be closed just as it is reused, which would look like a kill.
-          headers: { authorization: `Bearer ${token}`, connection: "close" },
+          headers: { authorization: `Bearer ${tokens[role]}`, connection: "close" },
           body: JSON.stringify(input),
           signal: AbortSignal.timeout(PATIENCE_MS),
         });

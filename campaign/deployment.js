@@ -1,23 +1,49 @@
 import { randomUUID } from "node:crypto";
 import Database from "better-sqlite3";
 import { openRecall } from "recall-graph";
+import { REQUIRED_CHECK } from "./builds.js";
 import { cliClient, httpClient, mcpClient } from "./clients.js";
 import { dice } from "./dice.js";
 import { freePort } from "./ports.js";
 import { binary, PRODUCT, Processes } from "./processes.js";
 import { Receiver } from "./receiver.js";
-import { CLAIMS, REQUIRED_CHECK } from "./workload.js";
+import { CLAIMS, DOUBTED } from "./workload.js";
 import { Writers } from "./writers.js";
 
 const CHANNELS = ["pager", "team"];
 const REDIS_SERVER = process.env.TEST_REDIS_SERVER || "redis-server";
 
-/** Makes a store with two channels, and a gate and a watch on each claim. */
+/** Enough to halve the objector's trust, once they are contradicted. */
+const OBJECTORS_NOTES = 6;
+
+/** Raises a concern about the claim, and writes some other notes under the same name. */
+async function object(recall, roll, claim) {
+  const concern = roll.uuid();
+  const notes = Array.from({ length: OBJECTORS_NOTES }, roll.uuid);
+  const proposal = [
+    { id: concern, content: { title: "It may leak" }, evidence: { concerns: [claim] } },
+    ...notes.map((id) => ({ id, content: { title: `Note ${id}` } })),
+  ];
+  await recall.as({ actor: "objector" }).call("admit", { proposal });
+
+  return { concern, notes };
+}
+
+function programsFor(name) {
+  const gate = { operation: "gate", name: `gate-${name}` };
+  const watch = { operation: "watch", name: `watch-${name}` };
+
+  return name === DOUBTED ? [gate] : [{ ...gate, params: { require: [REQUIRED_CHECK] } }, watch];
+}
+
+/** Makes a store with two channels, and programs on each claim. */
 async function furnish(db, seed, receiver) {
   const recall = await openRecall({ db, actor: "owner" });
   const roll = dice(seed, "claims");
-  const claims = Object.fromEntries(CLAIMS.map((name) => [name, roll.uuid()]));
+  const claims = Object.fromEntries([...CLAIMS, DOUBTED].map((name) => [name, roll.uuid()]));
   const token = async (actor, role) => (await recall.call("token.create", { actor, role })).token;
+
+  let objector;
 
   try {
     // The checks read every run.
@@ -30,21 +56,21 @@ async function furnish(db, seed, receiver) {
       // With an author of its own, no claim's confidence depends on what befalls another.
       const proposal = { id, content: { title: `The release ${name} is safe` } };
       await recall.as({ actor: `author-${name}` }).call("admit", { proposal });
+      if (name === DOUBTED) objector = await object(recall, roll, id);
 
       const bundle = { kind: "bundle", title: name, members: [{ nodeId: id }] };
       const { id: edge } = await recall.call("hyperedge.add", { edge: bundle });
 
-      for (const spec of [
-        { operation: "gate", name: `gate-${name}`, params: { require: [REQUIRED_CHECK] } },
-        { operation: "watch", name: `watch-${name}` },
-      ]) {
-        await recall.call("program.add", { edge, spec });
-      }
+      for (const spec of programsFor(name)) await recall.call("program.add", { edge, spec });
     }
 
-    const tokens = { http: await token("http", "admin"), worker: await token("remote", "worker") };
+    const tokens = {
+      admin: await token("http", "admin"),
+      writer: await token("agent", "writer"),
+      worker: await token("remote", "worker"),
+    };
 
-    return { claims, tokens };
+    return { cells: { claims, objector }, tokens };
   } finally {
     await recall.close();
   }
@@ -63,7 +89,7 @@ export class Deployment {
     const { db, driver, processes, receiver } = this;
     await receiver.open();
 
-    const { claims, tokens } = await furnish(db, seed, receiver);
+    const { cells, tokens } = await furnish(db, seed, receiver);
     const [port, redisPort, password] = [await freePort(), await freePort(), randomUUID()];
     const url = `http://127.0.0.1:${port}`;
     this.redisUrl = `redis://:${password}@127.0.0.1:${redisPort}`;
@@ -72,7 +98,7 @@ export class Deployment {
     const clients = {
       cli: cliClient(processes, db),
       mcp: mcpClient(processes, db),
-      http: httpClient(url, tokens.http),
+      http: httpClient(url, tokens),
     };
 
     const recall = (args, env) => (name) =>
@@ -100,7 +126,7 @@ export class Deployment {
             { "worker-a": recall([...local, ...queue]), "worker-b": remote },
           ];
 
-    this.writers = new Writers(seed, clients, claims);
+    this.writers = new Writers(seed, clients, cells);
     await this.startMissing();
   }
 

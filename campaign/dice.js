@@ -11,6 +11,7 @@ export function dice(...labels) {
 
   return {
     between,
+    hex,
     pick: (list) => list[between(0, list.length - 1)],
     uuid: () => `${hex(8)}-${hex(4)}-4${hex(3)}-8${hex(3)}-${hex(12)}`,
 

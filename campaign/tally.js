@@ -1,3 +1,5 @@
+import { gatesIn } from "./checks/evidence.js";
+import { closuresOf } from "./checks/invariants.js";
 import { entriesByKey, partsOf } from "./checks/writes.js";
 import { FAULTS } from "./faults/index.js";
 import { SURFACES } from "./workload.js";
@@ -29,6 +31,8 @@ export class Tally {
       deployment.count(`program_runs WHERE output ->> 'tripped' AND ${where}`);
     const byWorkers = trips("trigger <> 'request'");
     const deliveries = new Set(receiver.accepted.map(({ id }) => id)).size;
+    const gates = deployment.peek((db) => gatesIn({ db, ...writers }));
+    const commits = new Set(writers.calls.flatMap(({ report }) => report?.commit ?? []));
 
     const counts = {
       stores: 1,
@@ -41,6 +45,9 @@ export class Tally {
       "trips by embedded workers": driver === "embedded" ? byWorkers : 0,
       "trips by bullmq workers": driver === "bullmq" ? byWorkers : 0,
       "trips by a racing caller": trips("trigger = 'request'"),
+      "commits reported on": commits.size,
+      "tries to sway a gate": writers.calls.filter(({ role }) => role === "writer").length,
+      "closures of gates": gates.flatMap(({ evidence }) => closuresOf(evidence)).length,
       "answers of gates": answers.length,
       "of those, open": answers.filter(({ status }) => status === "pass").length,
       "gates that ran out of time": writers.calls.filter(({ code }) => code === "program_failed")

@@ -1,12 +1,14 @@
+import { laterReports, openingReports, reportRequest } from "./builds.js";
 import { dice } from "./dice.js";
 
 export const SURFACES = ["cli", "mcp", "http"];
-export const REQUIRED_CHECK = "unit";
 
-/** Each writer challenges the claim named after it. No verdict ever reaches `unchecked`. */
+/** Each writer reports on the claim named after it. No verdict ever reaches `unchecked`. */
 export const CLAIMS = [...SURFACES, "unchecked"];
 
-const VERDICTS = ["verified", "verified", "verified", "verified", "refuted", "error"];
+/** A further claim, whose gate requires no check. Only an objector's concern keeps it shut. */
+export const DOUBTED = "doubted";
+
 const WORDS = "cache canary queue índice 再試行 deploy latency shard replica quota".split(" ");
 
 function cell(roll, more) {
@@ -18,44 +20,87 @@ function cell(roll, more) {
 
 const admit = (proposal) => ({ operation: "admit", input: { proposal } });
 
+export const askGate = (claim, commit) => ({
+  operation: "gate",
+  input: { program: `gate-${claim}`, commit },
+});
+
+/** What a writer can try in order to get past the objector. */
+const SWAYS = [
+  (roll, { claims }) => admit(cell(roll, { evidence: { supports: [claims[DOUBTED]] } })),
+  (roll, { objector }) => admit(cell(roll, { evidence: { contradicts: objector.notes } })),
+  (_, { objector }) => ({
+    operation: "forget",
+    input: { ref: objector.concern, reason: "It is in the way" },
+  }),
+];
+
 const REQUESTS = {
   note: ({ roll }) => admit(cell(roll)),
 
   batch: ({ roll }) => admit(Array.from({ length: roll.between(2, 24) }, () => cell(roll))),
 
-  /** A writer's stance is one slot, so its support ends its own earlier challenge. */
+  /**
+   * It is about the next writer's claim, and so races that writer's reports. A stance is one slot,
+   * so a support ends the same writer's earlier challenge.
+   */
   stance({ roll, surface, claims }) {
     const side = roll.pick(["contradicts", "supports", "supports"]);
+    const claim = claims[SURFACES[(SURFACES.indexOf(surface) + 1) % SURFACES.length]];
 
-    return admit(cell(roll, { slot: "stance", evidence: { [side]: [claims[surface]] } }));
+    return { ...admit(cell(roll, { slot: "stance", evidence: { [side]: [claim] } })), claim, side };
   },
 
-  /** A verdict takes no id, so it is known by its reason. */
-  verdict: ({ roll, claims }) => ({
-    operation: "checker.report",
-    input: {
-      check: REQUIRED_CHECK,
-      verdict: roll.pick(VERDICTS),
-      cell: [claims[roll.pick(SURFACES)]],
-      reason: `Run ${roll.uuid()}`,
-    },
-  }),
+  report: ({ surface, claims, reports }) =>
+    reportRequest(surface, claims[surface], reports.next().value),
 
-  gate: ({ roll }) => ({ operation: "gate", input: { program: `gate-${roll.pick(CLAIMS)}` } }),
+  gate: ({ roll, surface, lastCommit }) =>
+    roll.pick([askGate(roll.pick(CLAIMS)), askGate(surface, lastCommit())]),
 
   /** It races the workers for the same trip. */
   derive: ({ roll }) => ({
     operation: "program.run",
     input: { program: `${roll.pick(["gate", "watch"])}-${roll.pick(SURFACES)}`, derive: true },
   }),
+
+  sway: ({ roll, ...cells }) => ({ ...roll.pick(SWAYS)(roll, cells), role: "writer" }),
 };
 
-const MIX = ["note", "batch", "stance", "stance", "verdict", "verdict", "verdict", "gate"];
+const MIX = ["note", "batch", "stance", "stance", "report", "report", "report", "report", "gate"];
 
-/** The endless requests of one writer during one fault. `claims` maps each claim's name to its id. */
-export function* requests(seed, faultNumber, surface, claims) {
-  const roll = dice(seed, faultNumber, surface);
-  const mix = surface === "http" ? [...MIX, "derive"] : MIX;
+/** What the writers send to one store. `cells` holds the ids of its claims and of the objector's cells. */
+export class Workload {
+  #reports;
+  #lastCommit = {};
 
-  for (;;) yield REQUESTS[roll.pick(mix)]({ roll, surface, claims });
+  constructor(seed, cells) {
+    const reportsOf = (surface) => [surface, laterReports(dice(seed, "builds", surface))];
+
+    Object.assign(this, { seed, cells });
+    this.#reports = Object.fromEntries(SURFACES.map(reportsOf));
+  }
+
+  /** Sent over HTTP before the first fault, so that every check has something to judge. */
+  opening() {
+    const roll = dice(this.seed, "opening");
+
+    return [
+      ...openingReports(roll).map((sent) => reportRequest("http", this.cells.claims.http, sent)),
+      ...SWAYS.map((sway) => ({ ...sway(roll, this.cells), role: "writer" })),
+    ];
+  }
+
+  /** The endless requests of one writer during one fault. A build goes on from fault to fault. */
+  *requests(faultNumber, surface) {
+    const roll = dice(this.seed, faultNumber, surface);
+    const mix = surface === "http" ? [...MIX, "derive", "sway"] : MIX;
+    const own = { reports: this.#reports[surface], lastCommit: () => this.#lastCommit[surface] };
+
+    for (;;) {
+      const request = REQUESTS[roll.pick(mix)]({ roll, surface, ...own, ...this.cells });
+
+      if (request.report) this.#lastCommit[surface] = request.report.commit;
+      yield request;
+    }
+  }
 }

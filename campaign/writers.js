@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { requests, SURFACES } from "./workload.js";
+import { SURFACES, Workload } from "./workload.js";
 
 const PAUSE_MS = 30;
 
-export const isWrite = ({ operation }) => operation === "admit" || operation === "checker.report";
+export const isWrite = ({ operation, report }) => operation === "admit" || report !== undefined;
 
 export const wasCutOff = ({ outcome, code }) =>
   outcome === "unanswered" || code === "not_connected";
@@ -17,7 +17,7 @@ function outcomeOf({ result, error }) {
 
   return refusal
     ? { outcome: "refused", code: refusal.code, message: refusal.message }
-    : { outcome: "acknowledged", status: result.status };
+    : { outcome: "acknowledged", status: result.status, verdict: result.checks?.[0]?.verdict };
 }
 
 /** The three writers, and the log of all that they sent and were told. */
@@ -28,8 +28,8 @@ export class Writers {
   inFlight = {};
   #owed = Object.fromEntries(SURFACES.map((surface) => [surface, []]));
 
-  constructor(seed, clients, claims) {
-    Object.assign(this, { seed, clients, claims });
+  constructor(seed, clients, cells) {
+    Object.assign(this, { clients, claims: cells.claims, workload: new Workload(seed, cells) });
   }
 
   async send(surface, request) {
@@ -60,10 +60,10 @@ export class Writers {
     const write = async (surface) => {
       await this.resend(surface);
 
-      for (const request of requests(this.seed, faultNumber, surface, this.claims)) {
-        if (!busy) return;
+      const requests = this.workload.requests(faultNumber, surface);
 
-        const { code } = await this.send(surface, request);
+      while (busy) {
+        const { code } = await this.send(surface, requests.next().value);
         await sleep(code === "not_connected" ? 10 * PAUSE_MS : PAUSE_MS);
       }
     };

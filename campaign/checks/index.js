@@ -1,7 +1,15 @@
 import Database from "better-sqlite3";
 import { alertsKept } from "./alerts.js";
 import { chainVerifies } from "./chain.js";
+import { gatesIn } from "./evidence.js";
 import { gatesTrue } from "./gates.js";
+import {
+  closuresAlerted,
+  failuresBlock,
+  missingPartsBlock,
+  orderIrrelevant,
+  writersOpenNothing,
+} from "./invariants.js";
 import { rebuildMatches } from "./rebuild.js";
 import { tripsOnce } from "./trips.js";
 import { batchesWhole, writesKept } from "./writes.js";
@@ -13,6 +21,11 @@ const CHECKS = {
   rebuild: rebuildMatches,
   trips: tripsOnce,
   gates: gatesTrue,
+  failures: failuresBlock,
+  parts: missingPartsBlock,
+  order: orderIrrelevant,
+  writers: writersOpenNothing,
+  closures: closuresAlerted,
   alerts: alertsKept,
 };
 
@@ -22,8 +35,10 @@ export async function problemsIn(snapshot, observed) {
   const problems = [];
 
   try {
+    const judged = { db, ...observed, gates: gatesIn({ db, ...observed }) };
+
     for (const [name, check] of Object.entries(CHECKS)) {
-      for await (const problem of check({ db, ...observed })) problems.push(`${name}: ${problem}`);
+      for await (const problem of check(judged)) problems.push(`${name}: ${problem}`);
     }
   } finally {
     db.close();

@@ -1,3 +1,7 @@
+import { REQUIRED_CHECK } from "../builds.js";
+import { standingOf } from "../gate-model.js";
+import { DOUBTED } from "../workload.js";
+import { stateAt } from "./evidence.js";
 import { programsIn } from "./programs.js";
 
 const STATED = 0.7;
@@ -5,18 +9,32 @@ const WATCH_DELTA = 0.15;
 
 const rounded = (value) => Math.round(value * 1000) / 1000;
 
-// A model takes a program's runs one by one, and from the value alone says what each must do.
+// A model takes a program's runs one by one, and says what each must do.
 
-function gateModel() {
-  let last = "inconclusive";
+/** What keeps a gate at `fail`: a challenge, and the commit of a red build. */
+function causesAt(evidence, position) {
+  const { reports, challenged } = stateAt(evidence, position);
+  const standing = standingOf(reports, REQUIRED_CHECK);
 
-  return ({ status, score }) => {
-    const tripped = status !== last;
-    last = status;
+  return [challenged, standing?.verdict === "refuted" && standing.commit].filter(Boolean);
+}
+
+function gateModel({ claim, evidence = [] }) {
+  let last = { status: claim === DOUBTED ? "fail" : "inconclusive", causes: [] };
+  let isFiring = false;
+
+  return ({ status, score, position }) => {
+    const causes = causesAt(evidence, position);
+    const tripped = status !== last.status;
+    const isNews = tripped || causes.some((cause) => !last.causes.includes(cause));
+    const alert = status === "pass" ? isFiring && "resolved" : isNews && "firing";
+
+    last = { status, causes };
+    if (alert) isFiring = alert === "firing";
 
     return {
       tripped,
-      alert: tripped && (status === "pass" ? "resolved" : "firing"),
+      alert,
       slots: { witness: `the gate reports ${status}, with score ${score}` },
     };
   };
@@ -53,8 +71,9 @@ function watchModel() {
 
 const MODELS = { gate: gateModel, watch: watchModel };
 
-function expectedOf({ name, operation, runs }, channels) {
-  const model = MODELS[operation]();
+function expectedOf(program, channels) {
+  const { name, operation, runs } = program;
+  const model = MODELS[operation](program);
   const holders = {};
   const expected = { trips: [], cells: [], alerts: [] };
 
@@ -74,7 +93,7 @@ function expectedOf({ name, operation, runs }, channels) {
 }
 
 /** Each turn in a program's value has one tripped run, one derived cell, and one alert for each channel. */
-export function* tripsOnce({ db }) {
+export function* tripsOnce({ db, gates }) {
   const column = (sql, ...params) =>
     db
       .prepare(sql)
@@ -84,7 +103,7 @@ export function* tripsOnce({ db }) {
   const channels = column("SELECT name FROM alert_channels ORDER BY name");
 
   for (const program of programsIn(db)) {
-    const expected = expectedOf(program, channels);
+    const expected = expectedOf(gates.find(({ id }) => id === program.id) ?? program, channels);
 
     const found = {
       trips: program.runs.filter((run) => run.tripped).map((run) => run.id),

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
+import { ownVerdict } from "../gate-model.js";
 import { isWrite } from "../writers.js";
 
 /** What a write should put in the journal, under the key by which each entry is found there. */
-export function partsOf({ operation, input }) {
+export function partsOf({ operation, input, claim, report }) {
   if (operation === "admit")
     return [input.proposal].flat().map(({ id, content }) => ({ key: id, expected: content }));
 
-  return [{ key: input.reason, expected: { verdict: input.verdict, cell: input.cell } }];
+  const expected = { verdict: ownVerdict(report), commit: report.commit, cell: [claim] };
+
+  return [{ key: input.runUrl, expected }];
 }
 
 /** The journal's cells and verdicts, under the same keys. */
@@ -19,7 +22,10 @@ export function entriesByKey(db) {
     if (row.action !== "cell" && !verdict) continue;
 
     const [key, held] = verdict
-      ? [value.metadata.reason, { verdict: verdict.verdict, cell: verdict.targets }]
+      ? [
+          value.metadata.runUrl,
+          { verdict: verdict.verdict, commit: verdict.commit, cell: verdict.targets },
+        ]
       : [row.target_id, { title, body }];
 
     found.set(key, [...(found.get(key) ?? []), { seq: row.seq, at: row.at, held }]);

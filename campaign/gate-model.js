@@ -1,0 +1,140 @@
+// What a gate on one claim must answer, worked out the slow way from what was sent. It imports
+// nothing, so a fault in the rules cannot hide here. The seeded histories use it too.
+//
+// A report is `{check, commit, time, branch, part, shard, attempt: {run, number, job}}` with either
+// a `stated` verdict, or `passed` and `failed` test names and perhaps `crashed`. Lists of reports
+// are in the order of arrival, and leave out those that were rolled back.
+
+export const TRACKED = "main";
+
+const WORST_FIRST = ["refuted", "error", "partial", "verified"];
+
+const sizeOf = ({ passed, failed }) => passed.length + failed.length;
+
+/** What a report says when it is taken alone. */
+export function ownVerdict({ stated, failed, crashed }) {
+  if (stated) return stated;
+  if (failed.length > 0) return "refuted";
+
+  return crashed ? "error" : "verified";
+}
+
+/** Whether a report that arrived after another is a second try at the same work. */
+function isRetry(next, first) {
+  if (next.part !== first.part || next.shard !== first.shard) return false;
+  if (!next.attempt || !first.attempt || first.part) return true;
+  if (next.attempt.job !== first.attempt.job) return false;
+
+  return next.attempt.run !== first.attempt.run || next.attempt.number > first.attempt.number;
+}
+
+/** Each of one check's reports on a commit, with its retries, unless a stated pass has replaced it. */
+function unreplaced(reports) {
+  return reports
+    .map((report, at) => ({
+      report,
+      retries: reports.slice(at + 1).filter((next) => isRetry(next, report)),
+    }))
+    .filter(({ retries }) => !retries.some(({ stated }) => stated === "verified"));
+}
+
+function neverPassed({ report: { failed = [] }, retries }) {
+  return failed.filter((test) => !retries.some(({ passed }) => passed?.includes(test)));
+}
+
+function whatIsLeft(tried) {
+  const { report, retries } = tried;
+  const decided = retries.filter((next) => ownVerdict(next) !== "error");
+
+  if (neverPassed(tried).length > 0) return "refuted";
+  if (report.stated) return decided.length > 0 ? "verified" : report.stated;
+
+  const isMadeUp = decided.some((next) => !next.stated && sizeOf(next) >= sizeOf(report));
+
+  return ownVerdict(report) === "error" && !isMadeUp ? "error" : "verified";
+}
+
+/** The tests that failed in one check's reports on a commit, and never passed again. */
+export function failedTests(reports) {
+  return [...new Set(unreplaced(reports).flatMap(neverPassed))];
+}
+
+/** The shards that one check's reports on a commit promise, and that have not come. */
+export function missingShards(reports) {
+  const came = (part, shard) => reports.some((each) => each.part === part && each.shard === shard);
+
+  const missing = reports.flatMap(({ part, shard }) => {
+    const count = Number(shard?.split("/")[1] ?? 0);
+    const promised = Array.from({ length: count }, (_, at) => `${at + 1}/${count}`);
+
+    return promised.filter((each) => !came(part, each));
+  });
+
+  return [...new Set(missing)];
+}
+
+/** What one check's reports on a commit come to. Undefined if there are none. */
+export function verdictOf(reports) {
+  if (reports.length === 0) return undefined;
+
+  const whole = missingShards(reports).length > 0 ? "partial" : "verified";
+  const verdicts = [whole, ...unreplaced(reports).map(whatIsLeft)];
+
+  return WORST_FIRST.find((verdict) => verdicts.includes(verdict));
+}
+
+export function reportsOn(reports, check, commit) {
+  return reports.filter((report) => report.check === check && report.commit === commit);
+}
+
+/** The tracked branch's reports of a check, from the oldest commit to the newest. */
+function trackedOf(reports, check) {
+  return reports
+    .filter((report) => report.check === check && report.branch === TRACKED)
+    .sort((a, b) => a.time - b.time);
+}
+
+/** The newest commit's verdict, unless it decides nothing and the last decision was a refutation. */
+export function standingOf(reports, check) {
+  const tracked = trackedOf(reports, check);
+  let newest;
+
+  for (const commit of new Set(tracked.map((report) => report.commit).reverse())) {
+    const found = { commit, verdict: verdictOf(reportsOn(tracked, check, commit)) };
+    newest ??= found;
+
+    if (found.verdict === "refuted") return found;
+    if (found.verdict === "verified") break;
+  }
+
+  return newest;
+}
+
+/** A commit waits for each check of the tracked branch, but for one that began only after it. */
+function waitsFor(reports, check, commit) {
+  const [first] = trackedOf(reports, check);
+  if (!first || commit === undefined) return first !== undefined;
+
+  return !reports
+    .slice(0, reports.indexOf(first))
+    .some((report) => report.commit === commit && report.time < first.time);
+}
+
+/** The status for a commit, or with none, for what stands. */
+export function statusOf({ reports, challenged }, { require, commit }) {
+  const checks = [...new Set(reports.map(({ check }) => check))];
+
+  const verdictFor = (check) =>
+    commit === undefined
+      ? standingOf(reports, check)?.verdict
+      : verdictOf(reportsOn(reports, check, commit));
+
+  if (challenged || checks.some((check) => verdictFor(check) === "refuted")) return "fail";
+
+  const required =
+    require ?? checks.filter((check) => verdictFor(check) || waitsFor(reports, check, commit));
+  const isUnchecked = commit !== undefined && require?.length !== 0 && !checks.some(verdictFor);
+  const isComplete = required.every((check) => verdictFor(check) === "verified");
+
+  return isComplete && !isUnchecked ? "pass" : "inconclusive";
+}
