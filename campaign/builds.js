@@ -21,7 +21,7 @@ const BUILDS = {
 
 const MIX = [...Object.keys(BUILDS), "green", "unsharded", "unsharded", "unsharded"];
 
-/** Only the CLI reads report files. MCP states its verdicts, and HTTP posts what it has read. */
+/** The CLI reads report files, HTTP posts what was read, and MCP states verdicts from outside CI. */
 const OPERATIONS = { cli: "checker.ingest", mcp: "checker.report", http: "checker.post" };
 
 function reportsOf(roll, name, number, inOrder) {
@@ -72,7 +72,7 @@ export function reportRequest(surface, claim, sent) {
 
   const said = {
     cli: { cell: [claim], passed, failed, attempt, exitCode: Number(verdict !== "verified") },
-    mcp: { cell: [claim], verdict, surroundings },
+    mcp: { cell: [claim], verdict },
     http: { cells: [{ ref: claim, verdict }], verdict, surroundings, reading: readingOf(sent) },
   };
 
@@ -80,6 +80,6 @@ export function reportRequest(surface, claim, sent) {
     operation: OPERATIONS[surface],
     input: { ...place, committedAt: new Date(time).toISOString(), ...said[surface] },
     claim,
-    report: surface === "mcp" ? { ...place, time, attempt, stated: verdict } : sent,
+    report: surface === "mcp" ? { ...place, time, stated: verdict } : sent,
   };
 }

@@ -33,8 +33,8 @@ export function* missingPartsBlock({ gates }) {
 
 /** Equal for two commits that got the same reports in the same attempts, in whatever order. */
 function contentsOf(reports) {
-  const said = reports.map(({ attempt, shard, stated, passed, failed, crashed }) =>
-    JSON.stringify([attempt.number, shard, stated, passed, failed, crashed]),
+  const said = reports.map(({ attempt, shard, stated, passed, failed, crashed }, at) =>
+    JSON.stringify([attempt?.number ?? `alone ${at}`, shard, stated, passed, failed, crashed]),
   );
 
   return said.sort().join();
