@@ -28,12 +28,17 @@ function isRetry(next, first) {
   return next.attempt.run !== first.attempt.run || next.attempt.number > first.attempt.number;
 }
 
-/** Each of one check's reports on a commit, with its retries, unless a stated pass has replaced it. */
+/**
+ * Each of one check's reports on a commit with its retries, unless a stated pass has replaced it.
+ * An error ends nothing, so it counts as no retry.
+ */
 function unreplaced(reports) {
   return reports
     .map((report, at) => ({
       report,
-      retries: reports.slice(at + 1).filter((next) => isRetry(next, report)),
+      retries: reports
+        .slice(at + 1)
+        .filter((next) => isRetry(next, report) && ownVerdict(next) !== "error"),
     }))
     .filter(({ retries }) => !retries.some(({ stated }) => stated === "verified"));
 }
@@ -44,12 +49,11 @@ function neverPassed({ report: { failed = [] }, retries }) {
 
 function whatIsLeft(tried) {
   const { report, retries } = tried;
-  const decided = retries.filter((next) => ownVerdict(next) !== "error");
 
   if (neverPassed(tried).length > 0) return "refuted";
-  if (report.stated) return decided.length > 0 ? "verified" : report.stated;
+  if (report.stated) return retries.length > 0 ? "verified" : report.stated;
 
-  const isMadeUp = decided.some((next) => !next.stated && sizeOf(next) >= sizeOf(report));
+  const isMadeUp = retries.some((next) => !next.stated && sizeOf(next) >= sizeOf(report));
 
   return ownVerdict(report) === "error" && !isMadeUp ? "error" : "verified";
 }
