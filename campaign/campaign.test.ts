@@ -152,7 +152,7 @@ describe.skipIf(cannotRun)("a short campaign", () => {
         change(
           `INSERT INTO program_runs
            SELECT NULL, 'again', program_id, version, at, actor, derive, commit_id, trigger,
-             output, error, spec_entry, head_entry, input, projects
+             output, error, spec_entry, head_entry, input, projects, rules
            FROM program_runs WHERE seq = ${LAST_TRIP}`,
         ),
     ],

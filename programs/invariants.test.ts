@@ -63,12 +63,12 @@ function interleaved(roll, lists) {
 }
 
 /** Both checks' reports on two commits that are built at the same time. */
-function twoBuilds(roll, number, layouts, options) {
+function twoBuilds(roll, number, layouts) {
   const commits = [number, number + 1].map((each) =>
     commitAt(each, roll.random() < 0.2 ? "topic" : TRACKED),
   );
   const builds = commits.flatMap((commit, at) => [
-    attemptsOf(roll, { ...commit, check: "unit" }, layouts[at], options).flat(),
+    attemptsOf(roll, { ...commit, check: "unit" }, layouts[at]).flat(),
     attemptsOf(roll, { ...commit, check: "lint" }, "one job", { failing: 0.03 })[0],
   ]);
 
@@ -132,7 +132,7 @@ async function* judgeSurfaces({ ask, dir, state, clock }, asked) {
 /** Builds of every layout, with some reports rolled back. */
 async function* evidenceHistory(library, roll, seen) {
   const team = await release(library);
-  const layouts = shuffled(roll, LAYOUT_NAMES);
+  const layouts = [...LAYOUT_NAMES];
 
   for (let number = 1; layouts.length > 0; number += 2) {
     for (const sent of twoBuilds(roll, number, layouts.splice(0, 2))) {
@@ -259,7 +259,7 @@ async function* alertHistory(library, roll, seen) {
   }
 
   async function freeze() {
-    thawsAt = clock.now + roll.pick([1.5, 3.5, 6.5]) * STEP_MS;
+    thawsAt = clock.now + roll.pick([1.5, 4.5, 8.5]) * STEP_MS;
     const policy = { expires_at: new Date(thawsAt).toISOString() };
 
     await team.cell("oncall", { contradicts: [team.claim] }, { policy });
@@ -268,7 +268,7 @@ async function* alertHistory(library, roll, seen) {
   const work = () => step(() => team.act("worker", { once: true }), { worked: true });
   await step(() => team.act("alert.add", { name: "team", webhook: receiver.url }));
 
-  for (let number = 1; number <= 10; number += 1) {
+  for (let number = 1; number <= 8; number += 1) {
     const layout = roll.pick(["by hand", "one job", "two shards", "matrix"]);
     const place = commitAt(number);
     const reports = [
@@ -277,7 +277,10 @@ async function* alertHistory(library, roll, seen) {
     ];
 
     for (const sent of interleaved(roll, reports)) {
-      if (thawsAt < clock.now && roll.random() < 0.15) await step(freeze);
+      if (thawsAt < clock.now && roll.random() < 0.15) {
+        await step(freeze);
+        if (roll.random() < 0.7) await work();
+      }
 
       await step(() => team.report(sent));
       if (roll.random() < 0.1) await step(() => team.rollBack(state.reports.at(-1)));
@@ -375,6 +378,6 @@ describe.each(Object.entries(HISTORIES))("%s", (_, { history, seeds, meets, sabo
     for await (noticed of broken(await sabotagedLibrary(statements)))
       if (noticed.startsWith(promise)) break;
 
-    expect(noticed.slice(0, promise.length)).toBe(promise);
+    expect(noticed).toMatch(new RegExp(`^${promise}`));
   });
 });

@@ -19,9 +19,9 @@ const everyTest = (...jobs) => jobs.map((job) => ({ ...job, tests: ["login", "pa
 
 /** The ways in which a check is split into jobs. A matrix's jobs may all have one name. */
 const LAYOUTS = {
+  "two shards": shards(2),
   "by hand": everyTest({}),
   "one job": everyTest({ job: "test" }),
-  "two shards": shards(2),
   "three shards": shards(3),
   "sharded parts": [...shards(2, "linux"), ...shards(2, "mac")],
   parts: everyTest({ part: "linux", job: "test" }, { part: "mac", job: "test" }),
@@ -45,33 +45,47 @@ export function commitAt(number, branch = TRACKED) {
   return { commit, branch, time: START - (10_000 - number) * 60_000 };
 }
 
-function outcomeOf({ random, pick }, tests, { isRetry, failing }) {
+/** Which of a job's tests a retry runs, given those that have failed. */
+const RERUNS = [
+  (tests) => tests,
+  (tests, failed) => tests.filter((test) => failed.has(test)),
+  (tests, failed) => tests.filter((test) => !failed.has(test)),
+];
+
+function outcomeOf({ random, pick }, tests, failing) {
   if (random() < 0.08) return { stated: pick(["verified", "verified", "refuted", "error"]) };
 
-  const ran = isRetry && random() < 0.6 ? [pick(tests)] : tests;
-  const failed = ran.filter(() => random() < failing);
-  const passed = ran.filter((test) => !failed.includes(test));
+  const failed = tests.filter(() => random() < failing);
+  const passed = tests.filter((test) => !failed.includes(test));
 
   return { passed, failed, crashed: failed.length === 0 && random() < 0.06 };
 }
 
 /** One check's attempts on a commit, each a list of reports. A retry may leave out jobs and tests. */
-export function attemptsOf(roll, place, layout, { failing = 0.2 } = {}) {
+export function attemptsOf(roll, place, layout, { failing = 0.25 } = {}) {
   const { random, pick } = roll;
   const jobs = LAYOUTS[layout];
   const lost = jobs.length > 1 && random() < 0.4 ? pick(jobs) : undefined;
+  const failedSoFar = new Set();
   let [run, number] = [1, 0];
 
   return Array.from({ length: pick([1, 2, 2, 3]) }, (_, at) => {
     const isRetry = at > 0;
+    const select = isRetry ? pick(RERUNS) : RERUNS[0];
     [run, number] = isRetry && random() < 0.3 ? [run + 1, 1] : [run, number + 1];
 
-    return shuffled(roll, jobs)
-      .filter((job) => (isRetry ? random() < 0.7 : job !== lost))
+    const reports = shuffled(roll, jobs)
+      .filter((job) => (isRetry ? random() < 0.8 : job !== lost))
+      .map((job) => ({ ...job, tests: select(job.tests, failedSoFar) }))
+      .filter(({ tests }) => tests.length > 0)
       .map(({ job, tests, ...lane }) => ({
         ...{ ...place, ...lane, attempt: job && { run, number, job } },
-        ...outcomeOf(roll, tests, { isRetry, failing: isRetry ? failing / 3 : failing }),
+        ...outcomeOf(roll, tests, isRetry ? failing / 4 : failing),
       }));
+
+    for (const test of reports.flatMap(({ failed = [] }) => failed)) failedSoFar.add(test);
+
+    return reports;
   });
 }
 
