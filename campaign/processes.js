@@ -90,7 +90,9 @@ export class Processes {
       child.on("close", (code, signal) => resolve(signal ?? code)),
     );
 
-    return { output, entry: this.track(name, child.pid, ended, isOrderly) };
+    const entry = Object.assign(this.track(name, child.pid, ended, isOrderly), { output });
+
+    return { output, entry };
   }
 
   /** Runs a command to its end, and gives what it printed. */

@@ -23,7 +23,10 @@ function stopBeforeAnswer(deployment, name, surface) {
       const isCommitted = () => deployment.peek(entriesByKey).has(partsOf(request)[0].key);
 
       await sleep(ANSWER_MS);
-      if (inFlight[surface] === request && isCommitted()) return target;
+
+      // The CLI's request stays in flight until it exits, though its answer is what it prints.
+      const isAnswered = inFlight[surface] !== request || (name === "cli" && target.output.stdout);
+      if (!isAnswered && isCommitted()) return target;
     }
 
     target.signal("SIGCONT");
