@@ -1,27 +1,16 @@
 import { execFile } from "node:child_process";
-import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import Database from "better-sqlite3";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { ROOT, start } from "../testing/cli.js";
-import { SKIP_REDIS } from "../testing/redis.js";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { cannotRun, evidenceIn, HANG_MS, KINDS, SHORT } from "../testing/campaign.js";
 import { temporaryFolder } from "../testing/store.js";
 import { problemsIn } from "./checks/index.js";
 import { FAULTS } from "./faults/index.js";
 import { ownVerdict } from "./gate-model.js";
 import { schedule } from "./schedule.js";
-
-const MAIN = join(ROOT, "campaign", "main.js");
-const KINDS = Object.keys(FAULTS);
-const SHORT = [MAIN, "--faults", `${KINDS.length}`];
-/** Longer than the campaign's own patience, so that a hang is reported with its cause. */
-const HANG_MS = 900_000;
-const cannotRun = process.platform !== "linux" || SKIP_REDIS;
-
-/** The one folder that a campaign makes in its temporary folder. */
-const evidenceIn = (folder) => join(folder, readdirSync(folder)[0]);
 
 test("a seed fixes the faults, and 300 of them hold every variant of every kind", () => {
   const faults = schedule(1, 300).flatMap((store) => store.faults);
@@ -226,33 +215,3 @@ describe.skipIf(cannotRun)("a short campaign", () => {
     expect(await problemsAfter(sabotage)).toMatch(problem);
   });
 });
-
-test.skipIf(cannotRun)(
-  "a campaign whose store is altered under it fails, and names the fault and the check",
-  async () => {
-    const folder = temporaryFolder();
-    const { done } = start(process.execPath, [...SHORT, "--disk", "file-limit"], {
-      env: { TMPDIR: folder },
-    });
-
-    const alter = () => {
-      const path = join(evidenceIn(folder), "disk", "store-1", "recall.sqlite3");
-      const db = new Database(path, { fileMustExist: true });
-
-      try {
-        const sql = "UPDATE journal SET content = content || ' ' WHERE actor = 'http'";
-        expect(db.prepare(sql).run().changes).toBeGreaterThan(0);
-      } finally {
-        db.close();
-      }
-    };
-
-    await vi.waitFor(alter, { timeout: HANG_MS, interval: 100 });
-    const { code, stdout, stderr } = await done;
-
-    expect(stderr).toMatch(/broke at fault \d+, .*\nchain: Entry \d+ has altered content/);
-    expect(stdout).toContain(`The evidence is in ${evidenceIn(folder)}`);
-    expect(code).toBe(1);
-  },
-  HANG_MS,
-);

@@ -30,16 +30,24 @@ function isRetry(next, first) {
 
 /**
  * Each of one check's reports on a commit with its retries, unless a stated pass has replaced it.
- * An error ends nothing, so it counts as no retry.
+ * An error ends nothing, so it counts as no retry. Failed jobs with one name must all run again.
  */
 function unreplaced(reports) {
+  const jobOf = ({ shard, attempt }) => JSON.stringify([shard, attempt]);
+
   return reports
-    .map((report, at) => ({
-      report,
-      retries: reports
+    .map((report, at) => {
+      const retries = reports
         .slice(at + 1)
-        .filter((next) => isRetry(next, report) && ownVerdict(next) !== "error"),
-    }))
+        .filter((next) => isRetry(next, report) && ownVerdict(next) !== "error");
+      const namesakes = reports.filter(
+        (other) =>
+          !other.part && jobOf(other) === jobOf(report) && ownVerdict(other) !== "verified",
+      );
+      const waits = !report.part && report.attempt && retries.length < namesakes.length;
+
+      return { report, retries: waits && retries.every(({ attempt }) => attempt) ? [] : retries };
+    })
     .filter(({ retries }) => !retries.some(({ stated }) => stated === "verified"));
 }
 
@@ -77,11 +85,27 @@ export function missingShards(reports) {
   return [...new Set(missing)];
 }
 
+/** The parts of the 20 tracked commits before it that a commit with parts lacks. */
+export function missingParts(all, check, commit) {
+  const own = reportsOn(all, check, commit);
+  if (!own.some(({ part }) => part)) return [];
+
+  const earlier = trackedOf(all, check).filter(({ time }) => time < own[0].time);
+  const recent = [...new Set(earlier.map((report) => report.commit))].slice(-20);
+
+  return earlier
+    .filter((report) => report.part && recent.includes(report.commit))
+    .map(({ part }) => part)
+    .filter((part) => !own.some((report) => report.part === part));
+}
+
 /** What one check's reports on a commit come to. Undefined if there are none. */
-export function verdictOf(reports) {
+export function verdictOf(all, check, commit) {
+  const reports = reportsOn(all, check, commit);
   if (reports.length === 0) return undefined;
 
-  const whole = missingShards(reports).length > 0 ? "partial" : "verified";
+  const missing = [...missingShards(reports), ...missingParts(all, check, commit)];
+  const whole = missing.length > 0 ? "partial" : "verified";
   const verdicts = [whole, ...unreplaced(reports).map(whatIsLeft)];
 
   return WORST_FIRST.find((verdict) => verdicts.includes(verdict));
@@ -104,7 +128,7 @@ export function standingOf(reports, check) {
   let newest;
 
   for (const commit of new Set(tracked.map((report) => report.commit).reverse())) {
-    const found = { commit, verdict: verdictOf(reportsOn(tracked, check, commit)) };
+    const found = { commit, verdict: verdictOf(tracked, check, commit) };
     newest ??= found;
 
     if (found.verdict === "refuted") return found;
@@ -129,9 +153,7 @@ export function statusOf({ reports, challenged }, { require, commit }) {
   const checks = [...new Set(reports.map(({ check }) => check))];
 
   const verdictFor = (check) =>
-    commit === undefined
-      ? standingOf(reports, check)?.verdict
-      : verdictOf(reportsOn(reports, check, commit));
+    commit === undefined ? standingOf(reports, check)?.verdict : verdictOf(reports, check, commit);
 
   if (challenged || checks.some((check) => verdictFor(check) === "refuted")) return "fail";
 

@@ -190,6 +190,46 @@ describe("parts", () => {
     expect(await answer(s)).toBe("pass");
   });
 
+  test("another job clears nothing, even before its own counterpart has reported", async () => {
+    const s = await gatedClaim();
+    await s.ingest(["!login"], github("1", "windows"));
+    await s.ingest(["login"], github("1", "linux", "8"));
+
+    expect(await answer(s)).toBe("fail");
+  });
+
+  test("two failed jobs of one name must both run again", async () => {
+    const s = await gatedClaim();
+    await s.ingest(["!login", "pay"], github("1"));
+    await s.ingest(["login", "!pay"], github("1"));
+
+    await s.ingest(["login", "pay"], github("2"));
+    expect(await answer(s)).toBe("fail");
+
+    await s.ingest(["login", "pay"], github("2"));
+    expect(await answer(s)).toBe("pass");
+  });
+
+  test("a commit waits for the parts that earlier ones had, and for none that came later", async () => {
+    const s = await gatedClaim();
+    await s.ingest(["a"], { commit: OLD, part: "linux" });
+    await s.ingest(["a"], on({ part: "linux" }));
+    await s.ingest(["a"], on({ part: "mac" }));
+
+    expect(await s.ingest(["a"], { commit: NEWER, part: "linux" })).toMatchObject({
+      verdict: "partial",
+      reason: "it lacks the part mac",
+    });
+    expect([await answer(s, NEWER), await s.status(OLD)]).toEqual(["inconclusive", "pass"]);
+    expect((await s.gate({ commit: NEWER })).reasons).toEqual([
+      expect.stringMatching(/lacks the part mac\..*recall checker retire unit/),
+    ]);
+
+    await s.call("checker.retire", { check: "unit" });
+    await s.ingest(["a", "b"], { commit: NEWER, part: "linux" });
+    expect(await answer(s, NEWER)).toBe("pass");
+  });
+
   test("a new run's job clears its own counterpart, and not that one's sibling", async () => {
     const s = await gatedClaim();
     await s.ingest(["!login"], github("1", "windows"));

@@ -205,9 +205,11 @@ export async function post(context: Context, sent: Result): Promise<Posted> {
     if (!latest) return undefined;
 
     // A report that was written anew renews the verdict's age, even with the same bytes.
+    // In CI it may be another job's, however soon it comes.
     const { entry, report } = latest;
     const renews =
-      entry.writtenAt !== stored.writtenAt && Math.abs(graph.now - report.at) >= MOMENT_MS;
+      entry.writtenAt !== stored.writtenAt &&
+      (detail.attempt !== undefined || Math.abs(graph.now - report.at) >= MOMENT_MS);
     const isSame = fingerprint(entry, entry.cells, report) === fingerprint(stored, cells, detail);
 
     return isSame && !renews ? entry : undefined;

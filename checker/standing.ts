@@ -1,4 +1,5 @@
 // What the ledger says of one commit, by the same rules as a gate.
+
 import type { Graph } from "../plugins/sdk/index.js";
 import {
   answers,
@@ -7,6 +8,8 @@ import {
   conclude,
   digestsIn,
   inLanes,
+  isTracked,
+  lacksOf,
   type Report,
   type ReportDetail,
   worst,
@@ -17,7 +20,7 @@ import type { Standing } from "./verdict.js";
 const MAX_NAMED = 5;
 
 function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
-  const { report, refutations, missingShards } = conclusion;
+  const { report, refutations } = conclusion;
   const entryOf = ({ id }: Report) => all.find(({ entry }) => entry.id === id)?.entry;
 
   const names = refutations.flatMap(({ report: refuting, failed }) => {
@@ -28,9 +31,7 @@ function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
 
   if (names.length > 0) return `failing: ${[...new Set(names)].slice(0, MAX_NAMED).join(", ")}`;
 
-  return report.verdict === "verified" && missingShards.length > 0
-    ? `it lacks shard ${missingShards.join(", ")}`
-    : entryOf(report)?.reason;
+  return (report.verdict === "verified" && lacksOf(conclusion)) || entryOf(report)?.reason;
 }
 
 /** The check as a whole, unless it is worse on some cell that its later reports left out. */
@@ -38,8 +39,14 @@ export function standingOf(graph: Graph, check: string, commit: string): Standin
   const all = [...recorded(graph, { check, commit, live: true })];
   const cells = new Set(all.flatMap(({ entry }) => entry.cells.map(({ id }) => id)));
 
+  function* tracked(): Generator<Report> {
+    for (const { entry, report } of recorded(graph, { check, live: true })) {
+      if (isTracked(entry)) yield report;
+    }
+  }
+
   const conclusions = [
-    conclude(inLanes(all.map(({ report }) => report))),
+    conclude(inLanes(all.map(({ report }) => report)), tracked),
     ...[...cells].map((id) =>
       graph
         .checks(id)
@@ -111,7 +118,7 @@ export function clearableFailures(
     .filter((report) => {
       const retry = { ...report, part, shard, attempt, arrival: Infinity };
 
-      return answers(retry, report, [...all, retry]);
+      return answers(retry, report);
     })
     .flatMap(({ tests }) => digestsIn(tests?.failed));
 

@@ -183,6 +183,29 @@ describe("no writer opens a gate", () => {
     expect((await s.call("gate", { program: id })).status).toBe("fail");
   });
 
+  test("by supporting a low member during somebody else's freeze", async () => {
+    const s = await gatedClaim({ params: { minEff: 0.75 } });
+    const freeze = await s.cell({ actor: "oncall", contradicts: s.claim });
+    await s.cell({ ...writer, supports: s.claim });
+    await s.call("forget", { ref: freeze.id });
+
+    expect(await s.status()).toBe("fail");
+  });
+
+  test("by writing filler while another commit is red", async () => {
+    const s = await gatedClaim({ params: { minEff: 0.7 } });
+    const author = { actor: "ana", role: "writer" };
+    const wrong = [];
+    for (let n = 0; n < 4; n += 1) wrong.push(await s.cell());
+    await s.cell({ actor: "bo", contradicts: wrong });
+    await s.report("verified", { commit: OLD });
+    await s.report("refuted", { commit: NEW });
+
+    for (let n = 0; n < 8; n += 1) await s.cell({ ...author, stated: 0.1 });
+
+    expect(await s.status(OLD)).toBe("fail");
+  });
+
   test("and its support for a member that needs none is not held", async () => {
     const s = await gatedClaim();
 

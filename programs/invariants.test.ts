@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   failedTests,
+  missingParts,
   missingShards,
   reportsOn,
   standingOf,
@@ -79,6 +80,7 @@ function twoBuilds(roll, number, layouts) {
 async function* judgeCommit({ ask, state }, commit, seen) {
   const byCheck = CHECKS.map((check) => reportsOn(state.reports, check, commit));
   const [failed, missing] = [failedTests, missingShards].map((find) => byCheck.flatMap(find));
+  missing.push(...CHECKS.flatMap((check) => missingParts(state.reports, check, commit)));
 
   for (const [program, require] of Object.entries(GATES)) {
     const { status } = await ask("gate", { program, commit });
@@ -93,9 +95,10 @@ async function* judgeCommit({ ask, state }, commit, seen) {
 
   const ledger = await ask("checker.standing", { commit });
 
-  for (const [at, check] of CHECKS.entries()) {
+  for (const check of CHECKS) {
     const { verdict } = ledger.find((each) => each.check === check) ?? {};
-    if (verdict !== verdictOf(byCheck[at])) yield `ledger: ${check} is ${verdict} for ${commit}`;
+    if (verdict !== verdictOf(state.reports, check, commit))
+      yield `ledger: ${check} is ${verdict} for ${commit}`;
   }
 
   if (failed.length > 0) seen.add("a failed test");
@@ -132,7 +135,7 @@ async function* judgeSurfaces({ ask, dir, state, clock }, asked) {
 /** Builds of every layout, with some reports rolled back. */
 async function* evidenceHistory(library, roll, seen) {
   const team = await release(library);
-  const layouts = [...LAYOUT_NAMES];
+  const layouts = [...LAYOUT_NAMES, ...Array(4).fill("parts")];
 
   for (let number = 1; layouts.length > 0; number += 2) {
     for (const sent of twoBuilds(roll, number, layouts.splice(0, 2))) {
@@ -158,7 +161,8 @@ async function* orderHistory(library, roll, seen) {
 
   async function answersAfter(attempts) {
     number += 1;
-    const place = commitAt(number);
+    // Off the tracked branch, so that neither commit waits for the parts of the other.
+    const place = commitAt(number, "topic");
     const { commit } = place;
     const answers = [];
 
@@ -313,6 +317,7 @@ const HISTORIES = {
         { remainder: 'if (arguments[1].length > 0) return { verdict: "verified", failed: [] };' },
       ],
       ["no shard is missed", "parts", { missingShardsOf: "return [];" }],
+      ["no named part is missed", "parts", { missingPartsOf: "return [];" }],
       ["the evidence is never enough", "green", { checkDoubts: 'return ["no"];' }],
     ],
   },

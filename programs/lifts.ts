@@ -10,37 +10,67 @@ import {
   gatedEffective,
   judgedIn,
   scoreOf,
+  VERDICT_WEIGHT,
+  type Voice,
 } from "../plugins/sdk/index.js";
 import { findProgram, nameFor, programsOn } from "./program.js";
 import { snapshot } from "./runs/bundle.js";
 import { limitsOf } from "./spec.js";
 
 const SCORE = "the score";
+/** Beyond three, another verifying check adds nothing that survives the rounding. */
+const CHECK_COUNTS = [0, 1, 2, 3];
 
-/** The writer's own challenges are left out, since it can end them whenever it likes. */
-function withoutOwnDoubts(cell: Assessment, writer: string): number {
-  const challengers = cell.challengers.filter(
-    ({ kind, actor }) => kind === "verdict" || actor !== writer,
-  );
-  const effective = cell.status === "active" ? effectiveOf({ ...cell, challenge: 0 }) : 0;
+/** Who raised a challenge. One that was taken over in a rewording is still its first author's. */
+export function raisedBy(graph: Graph, cellId: string): string[] {
+  const chain = new Set([cellId]);
+  const actors = new Set<string>();
 
-  return gatedEffective({ ...cell, challengers, effective });
+  for (const id of chain) {
+    const [entry] = graph.entriesAbout(id);
+    if (entry?.action !== "cell") continue;
+
+    actors.add(entry.actor);
+    if (!entry.data.relations.some((relation) => relation.inherited)) continue;
+
+    for (const { kind, target } of graph.outgoing(id)) if (kind === "supersedes") chain.add(target);
+  }
+
+  return [...actors];
 }
 
-/** The members that are below the program's `minEff`, and `SCORE` if that is too low. */
-function shortfalls(graph: Graph, program: Program, weigh: (cell: Assessment) => number): string[] {
+type Weigh = (cell: Assessment) => number;
+
+/** A member as it would be on a commit that so many checks have verified and none has refuted. */
+function verifiedBy(checks: number, doubts: (voice: Voice) => boolean): Weigh {
+  return (cell) => {
+    const peers = cell.supporters.filter(({ kind }) => kind !== "verdict");
+    const support = peers.reduce((sum, { weight }) => sum + weight, checks * VERDICT_WEIGHT);
+
+    return gatedEffective({
+      ...cell,
+      effective: cell.status === "active" ? effectiveOf({ ...cell, support, challenge: 0 }) : 0,
+      supporters: Array.from({ length: checks }, () => ({ kind: "verdict" })),
+      challengers: cell.challengers.filter((voice) => voice.kind !== "verdict" && doubts(voice)),
+    });
+  };
+}
+
+/** For a way to weigh them, the members that are below `minEff`, and `SCORE` if that is too low. */
+function shortfalls(graph: Graph, program: Program): (weigh: Weigh) => string[] {
   const limits = limitsOf(program.spec);
-  if (!limits) return [];
+  if (!limits) return () => [];
 
   const { bundle } = snapshot(graph, program);
-  const judged = judgedIn(bundle).map((member) => ({
-    ...member,
-    effective: weigh(graph.assess(member.nodeId)),
-  }));
-  const low = judged.filter((member) => member.effective < limits.minEff);
-  const scoreIsLow = scoreOf(judged, bundle.members).score < (limits.threshold ?? 0);
+  const members = judgedIn(bundle).map((member) => ({ member, cell: graph.assess(member.nodeId) }));
 
-  return [...low.map((member) => member.nodeId), ...(scoreIsLow ? [SCORE] : [])];
+  return (weigh) => {
+    const judged = members.map(({ member, cell }) => ({ ...member, effective: weigh(cell) }));
+    const low = judged.filter((member) => member.effective < limits.minEff);
+    const scoreIsLow = scoreOf(judged, bundle.members).score < (limits.threshold ?? 0);
+
+    return [...low.map((member) => member.nodeId), ...(scoreIsLow ? [SCORE] : [])];
+  };
 }
 
 function hold(change: AppliedChange, program: Program): Decision {
@@ -54,23 +84,17 @@ function holdSupport(change: AppliedChange, before: Graph): Decision | undefined
   const isOwn = ({ kind, actor }: Assessment["supporters"][number]): boolean =>
     kind !== "verdict" && actor === entry.actor;
 
-  // Each member as it would be with no peer behind it, and no check either: that varies by commit.
-  const unsupported = (cell: Assessment): number => {
-    const challengers = cell.challengers.filter(({ kind }) => kind !== "verdict");
-
-    return withoutOwnDoubts({ ...cell, challengers, supporters: [], support: 0 }, entry.actor);
-  };
+  // No check, since that varies by commit, and no doubt, since that may end and leave the support.
+  const alone: Weigh = (cell) => verifiedBy(0, () => false)({ ...cell, supporters: [] });
 
   for (const id of effects.touched) {
     if (id === entry.targetId && entry.action === "cell") continue;
 
-    const { supporters, challengers } = graph.assess(id);
-    const support = supporters.find(isOwn);
-    const isDoubted = challengers.some((voice) => voice.kind !== "verdict" && !isOwn(voice));
-    const programs = support && !isDoubted ? programsOn(graph, id) : [];
+    const support = graph.assess(id).supporters.find(isOwn);
+    const programs = support ? programsOn(graph, id) : [];
 
     for (const program of programs) {
-      if (!shortfalls(graph, program, unsupported).some((low) => low === id || low === SCORE)) {
+      if (!shortfalls(graph, program)(alone).some((low) => low === id || low === SCORE)) {
         continue;
       }
 
@@ -84,9 +108,13 @@ function holdSupport(change: AppliedChange, before: Graph): Decision | undefined
 
 function holdTrust(change: AppliedChange, before: Graph): Decision | undefined {
   const { entry, effects, graph } = change;
-  const weigh = (cell: Assessment): number => withoutOwnDoubts(cell, entry.actor);
+  // The gate may be asked about any commit, and after any doubt has ended. The writer's own never count.
+  const weighings = CHECK_COUNTS.flatMap((checks) => [
+    verifiedBy(checks, () => false),
+    verifiedBy(checks, ({ actor }) => actor !== entry.actor),
+  ]);
   const endsAnothers = (): boolean =>
-    [...effects.ended].some((id) => graph.cell(id).actor !== entry.actor);
+    [...effects.ended].some((id) => raisedBy(graph, id).some((actor) => actor !== entry.actor));
 
   for (const actor of effects.actors) {
     // Taking back one's own contradiction gives its target's author the trust that it took.
@@ -99,8 +127,14 @@ function holdTrust(change: AppliedChange, before: Graph): Decision | undefined {
     );
 
     for (const program of readers.map(({ id }) => findProgram(graph, id))) {
-      const [then, now] = [before, graph].map((view) => shortfalls(view, program, weigh));
-      if (then?.some((low) => !now?.includes(low))) return hold(change, program);
+      const [then, now] = [shortfalls(before, program), shortfalls(graph, program)];
+      const lifts = (weigh: Weigh): boolean => {
+        const still = new Set(now(weigh));
+
+        return then(weigh).some((low) => !still.has(low));
+      };
+
+      if (weighings.some(lifts)) return hold(change, program);
     }
   }
 

@@ -10,7 +10,7 @@ import {
   type Program,
   type WritePath,
 } from "../plugins/sdk/index.js";
-import { holdLifts } from "./lifts.js";
+import { holdLifts, raisedBy } from "./lifts.js";
 import { refuseLoops } from "./loops.js";
 import { FAMILY, listPrograms, nameFor, programsOn } from "./program.js";
 import { eraseCopies } from "./runs/copies.js";
@@ -34,24 +34,6 @@ function firstProgramOn(graph: Graph, cellIds: string[]): Program | undefined {
   }
 
   return undefined;
-}
-
-/** Who raised a challenge. One that was taken over in a rewording is still its first author's. */
-function raisedBy(graph: Graph, cellId: string): string[] {
-  const chain = new Set([cellId]);
-  const actors = new Set<string>();
-
-  for (const id of chain) {
-    const [entry] = graph.entriesAbout(id);
-    if (entry?.action !== "cell") continue;
-
-    actors.add(entry.actor);
-    if (!entry.data.relations.some((relation) => relation.inherited)) continue;
-
-    for (const { kind, target } of graph.outgoing(id)) if (kind === "supersedes") chain.add(target);
-  }
-
-  return [...actors];
 }
 
 /** The cells that the entry ends, or would end if they came back: an inactive one still can. */

@@ -106,6 +106,7 @@ export interface CheckState {
   /** The verdicts that those are from. */
   from?: string[];
   missingShards?: string[];
+  missingParts?: string[];
   runUrl?: string;
 }
 

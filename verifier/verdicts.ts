@@ -47,7 +47,7 @@ function reportedBy(check: string, inForce: Posted[]): Reported {
     first: () => tracked.at(-1),
     conclusion: (asked) =>
       asked !== undefined
-        ? conclude(onCommit(live, asked))
+        ? conclude(onCommit(live, asked), () => tracked)
         : standingConclusion({
             newestFirst: () => tracked,
             beside: ({ commit, code }) =>

@@ -43,10 +43,11 @@ export class CheckReports {
 
   /** What it says of that commit, on any branch, or else what stands. */
   conclusion(commit?: string): Conclusion | undefined {
-    if (commit !== undefined) return conclude(this.#onCommit(commit));
+    const newestFirst = () => this.#tracked("ORDER BY ordinal DESC, seq DESC");
+    if (commit !== undefined) return conclude(this.#onCommit(commit), newestFirst);
 
     return standingConclusion({
-      newestFirst: () => this.#tracked("ORDER BY ordinal DESC, seq DESC"),
+      newestFirst,
       beside: ({ commit, code }) =>
         commit === undefined
           ? this.#about(code, "AND tracked")

@@ -16,7 +16,8 @@ function statementsOf(db: Database.Database, allow?: (statement: Database.Statem
   return <Row>(text: string): Database.Statement<unknown[], Row> => {
     let statement = statements.get(text);
 
-    if (!statement) {
+    // One that is being iterated cannot serve a second query.
+    if (!statement || statement.busy) {
       statement = db.prepare(text);
       allow?.(statement);
       statements.set(text, statement);

@@ -97,7 +97,7 @@ export { bounded } from "../../schemas/gates/reasons.js";
 export { scoreOf } from "../../schemas/gates/score.js";
 export { type Issue, issueSchema } from "../../schemas/issue.js";
 export type { ChainLink } from "../../schemas/journal/chain.js";
-export { effectiveOf, gatedEffective } from "../../schemas/journal/confidence.js";
+export { effectiveOf, gatedEffective, VERDICT_WEIGHT } from "../../schemas/journal/confidence.js";
 export { digestOf, pluginSlot } from "../../schemas/journal/digest.js";
 export {
   EDGE,
@@ -116,6 +116,7 @@ export {
   conclude,
   digestsIn,
   inLanes,
+  lacksOf,
   laneOf,
   type Report,
   sameCommit,

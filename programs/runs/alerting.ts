@@ -6,6 +6,7 @@ import {
   clip,
   digestOf,
   type Graph,
+  isObject,
   type Program,
   type Run,
 } from "../../plugins/sdk/index.js";
@@ -41,8 +42,10 @@ export function statusOf({ alert, output }: Result): Alert["status"] | undefined
 /** Equal for two runs in a row that have nothing new to tell. */
 export function fingerprintOf(result: Result): string | undefined {
   const status = statusOf(result);
+  // A gate's new cause need not show in its output.
+  const told = isObject(result.state) ? result.state.told : undefined;
 
-  return status === "resolved" ? status : status && digestOf([status, result.output]);
+  return status === "resolved" ? status : status && digestOf([status, result.output, told]);
 }
 
 export function isNewAlert(result: Result, previous: Standpoint): boolean {

@@ -207,15 +207,25 @@ async function catchUp(context: Context, ref: string): Promise<boolean> {
   }
 }
 
+/** The start is read before the search for missed turns, so that none can slip in between. */
+async function caughtUp<Found>(
+  context: Context,
+  request: RunRequest,
+  read: (graph: Graph, caught: boolean) => Found,
+): Promise<Found> {
+  for (let caught = false; ; caught = true) {
+    const start = context.read((graph) => read(graph, caught));
+    const advances = request.derive && request.commit === undefined;
+
+    if (!advances || !(await catchUp(context, request.program))) return start;
+  }
+}
+
 /** Runs a program and records the run. Its cells, state and alerts commit with it or not at all. */
 export async function runProgram(context: Context, request: RunRequest): Promise<RunResult> {
   for (let tries = 0; tries < MAX_ATTEMPTS; tries += 1) {
-    if (request.derive && request.commit === undefined) await catchUp(context, request.program);
-
-    const result = await attempt(
-      context,
-      context.read((graph) => startOf(graph, request, "request")),
-    );
+    const start = await caughtUp(context, request, (graph) => startOf(graph, request, "request"));
+    const result = await attempt(context, start);
     if (result) return result;
   }
 
@@ -232,13 +242,13 @@ export async function runIfDue(context: Context, programId: string): Promise<Run
   };
   if (!context.read(triggerIn)) return undefined;
 
-  const caught = await catchUp(context, programId);
+  const request = { program: programId, derive: true };
 
-  const start = context.read((graph) => {
+  const start = await caughtUp(context, request, (graph, caught) => {
     // A missed turn's run starts a rest, which must not put off the run that it came before.
     const trigger = triggerIn(graph) ?? (caught && agendaOf(graph.sql, programId) && "change");
 
-    return trigger ? startOf(graph, { program: programId, derive: true }, trigger) : undefined;
+    return trigger ? startOf(graph, request, trigger) : undefined;
   });
 
   return start && (await attempt(context, start))?.run;

@@ -1,6 +1,6 @@
 // Whether the checks' evidence is complete. The absence of a refutation is not a verification.
 
-import { worst } from "../journal/verdict-rules.js";
+import { lacksOf, worst } from "../journal/verdict-rules.js";
 import type { Bundle, BundleMember, CheckState, MemberCheck } from "../program.js";
 import { nameOf, onCommit } from "./reasons.js";
 
@@ -43,15 +43,17 @@ function remedyFor(check: string, { require }: Requirements): string {
 }
 
 function shortfallOf(found: Found, rules: Requirements, now: number): string | undefined {
-  const { check, verdict, member, missingShards, reason, at = "" } = found;
+  const { check, verdict, member, missingParts, reason, at = "" } = found;
   const where = `${nameOf(member)}${onCommit(found)}`;
   const age = now - Date.parse(at);
 
   // A refutation is among the gate's failures already.
   if (verdict === "refuted") return undefined;
   if (!verdict) return `has not checked this commit for ${where}. ${remedyFor(check, rules)}`;
-  if (missingShards)
-    return `is ${verdict} for ${where}: it lacks shard ${missingShards.join(", ")}`;
+
+  const lacks = lacksOf(found);
+  const remedy = missingParts ? `. ${remedyFor(check, {})}` : "";
+  if (lacks) return `is ${verdict} for ${where}: ${lacks}${remedy}`;
   if (verdict !== "verified") return `is ${verdict} for ${where}${reason ? `: ${reason}` : ""}`;
 
   if (rules.maxAgeMs === undefined) return undefined;
@@ -96,9 +98,21 @@ export function checkStates(bundle: Bundle, require: string[] = []): CheckState[
   const states = Array.from(byCheck(bundle, require), ([check, found]): CheckState => {
     const lowest = worst(found.map(({ verdict = "partial" }) => verdict));
     const state = found.find(({ verdict = "partial" }) => verdict === lowest);
-    const { id, verdict, commit, reason, failures, from, missingShards, runUrl } = state ?? {};
+    const { id, verdict, commit, reason, failures, from, missingShards, missingParts, runUrl } =
+      state ?? {};
 
-    return { check, verdict, id, commit, reason, failures, from, missingShards, runUrl };
+    return {
+      check,
+      verdict,
+      id,
+      commit,
+      reason,
+      failures,
+      from,
+      missingShards,
+      missingParts,
+      runUrl,
+    };
   });
 
   const rank = ({ verdict }: CheckState): number =>

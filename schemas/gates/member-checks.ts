@@ -27,12 +27,23 @@ export function checksOfMembers(
   const onCommit = [...new Map(everyReport.map((report) => [report.id, report])).values()];
 
   function decided(check: string, conclusion: Conclusion): MemberCheck {
-    const { verdict, report, missingShards } = conclusion;
+    const { verdict, report, missingShards, missingParts } = conclusion;
     const { id, actor, commit: about } = report;
     const at = new Date(conclusion.at).toISOString();
     const shards = missingShards.length > 0 ? { missingShards } : {};
+    const parts = missingParts.length > 0 ? { missingParts } : {};
 
-    return { check, verdict, id, actor, commit: about, at, ...shards, ...textOf(conclusion) };
+    return {
+      check,
+      verdict,
+      id,
+      actor,
+      commit: about,
+      at,
+      ...shards,
+      ...parts,
+      ...textOf(conclusion),
+    };
   }
 
   function awaited(reported: Reported): MemberCheck[] {

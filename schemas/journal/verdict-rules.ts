@@ -3,6 +3,8 @@ import type { Verdict } from "../edge.js";
 import type { ReportDetail } from "../report.js";
 
 const MIN_COMMIT_PREFIX = 7;
+/** For so many commits after it last reported, a part is waited for. */
+const PARTS_REMEMBERED = 20;
 const WORST_FIRST: readonly Verdict[] = ["refuted", "error", "unverifiable", "partial", "verified"];
 
 /** One verdict, as it was posted. */
@@ -31,6 +33,7 @@ export interface Conclusion {
   refutations: { report: Report; failed: string[] }[];
   /** Each as `I/N`, after its part's name if it has one. */
   missingShards: string[];
+  missingParts: string[];
   /** The time of the oldest report that it still rests on. */
   at: number;
 }
@@ -97,18 +100,15 @@ export function digestsIn(joined: string | undefined): string[] {
 }
 
 /** Whether a report is a second try at what an earlier one checked, and so can clear it. */
-export function answers(later: Report, earlier: Report, all: readonly Report[]): boolean {
+export function answers(later: Report, earlier: Report): boolean {
   if (later === earlier || laneOf(later) !== laneOf(earlier)) return false;
 
   const [second, first] = [later.attempt, earlier.attempt];
   if (!second || !first) return cameLater(later, earlier);
 
-  // Two jobs of one run are different parts, unless the poster gave them one name.
+  // Two jobs are different parts, unless the poster gave them one name.
   const isNamed = later.part !== undefined;
-  const isOtherJob = !isNamed && second.job && first.job && second.job !== first.job;
-  const ranBeside = ({ attempt }: Report): boolean =>
-    attempt?.run === first.run && attempt.job === second.job;
-  if (isOtherJob && all.some(ranBeside)) return false;
+  if (!isNamed && second.job && first.job && second.job !== first.job) return false;
 
   if (second.run !== first.run) return cameLater(later, earlier);
 
@@ -139,12 +139,36 @@ function stillRelevant(reports: Iterable<Report>): Report[] {
 /** A required test may have run in another shard. */
 function withOthers(report: Report, all: readonly Report[]): Verdict {
   const lacks = digestsIn(report.tests?.lacks);
-  const counts = (other: Report): boolean =>
-    report.commit !== undefined || !answers(report, other, all);
+  const counts = (other: Report): boolean => report.commit !== undefined || !answers(report, other);
   const isCovered = (pattern: string): boolean =>
     all.some((other) => digestsIn(other.tests?.covers).includes(pattern) && counts(other));
 
   return lacks.length > 0 && lacks.every(isCovered) ? "verified" : report.verdict;
+}
+
+function namesAsAncestor(report: Report, { commit }: Report): boolean {
+  return (report.ancestors ?? []).some((ancestor) => sameCommit(commit, ancestor));
+}
+
+/** The parts that the commits before this one had, and that it lacks. */
+function missingPartsOf(reports: readonly Report[], tracked: () => Iterable<Report>): string[] {
+  const present = new Set(reports.map(({ part }) => part));
+  const own = reports.at(-1);
+  if (own?.commit === undefined || reports.every(({ part }) => part === undefined)) return [];
+
+  const [missing, commits] = [new Set<string>(), new Set<string>()];
+
+  for (const other of tracked()) {
+    const isBefore =
+      namesAsAncestor(own, other) ||
+      (!namesAsAncestor(other, own) && (other.ordinal - own.ordinal || other.seq - own.seq) < 0);
+    if (!isBefore || other.commit === undefined) continue;
+    if (commits.add(other.code).size > PARTS_REMEMBERED) break;
+
+    if (other.part !== undefined && !present.has(other.part)) missing.add(other.part);
+  }
+
+  return [...missing].sort();
 }
 
 function missingShardsOf(reports: readonly Report[]): string[] {
@@ -158,6 +182,23 @@ function missingShardsOf(reports: readonly Report[]): string[] {
     .filter((lane) => !present.has(laneOf(lane)))
     .map(({ part, shard }) => `${part ?? ""} ${shard.index}/${shard.count}`.trim())
     .sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+}
+
+/** A matrix's jobs may share a name. So no retry counts until there is one for each that failed. */
+function retriesOf(report: Report, decisions: Report[], unverified: Report[]): Report[] {
+  const retries = decisions.filter((later) => answers(later, report));
+  const { attempt, part } = report;
+  if (!attempt || part !== undefined || retries.some((retry) => !retry.attempt)) return retries;
+
+  const alike = unverified.filter(
+    (other) =>
+      laneOf(other) === laneOf(report) &&
+      other.attempt?.run === attempt.run &&
+      other.attempt.number === attempt.number &&
+      other.attempt.job === attempt.job,
+  );
+
+  return retries.length >= alike.length ? retries : [];
 }
 
 /** What is left of a verdict other than `verified`, after the decisions that answer it. */
@@ -176,32 +217,37 @@ function remainder(report: Report, retries: Report[]): { verdict: Verdict; faile
 }
 
 /** Adds up the reports about one commit, which come in the order of `inLanes`. */
-export function conclude(source: Iterable<Report>): Conclusion | undefined {
+export function conclude(
+  source: Iterable<Report>,
+  tracked: ReportSource["newestFirst"],
+): Conclusion | undefined {
   const reports = stillRelevant(source).sort((a, b) => (cameLater(a, b) ? -1 : 1));
   const verdicts = new Map(reports.map((report) => [report, withOthers(report, reports)]));
   const decisions = reports.filter((each) => /verified|refuted/.test(verdicts.get(each) ?? ""));
 
-  const open = reports
-    .filter((report) => verdicts.get(report) !== "verified")
+  const unverified = reports.filter((report) => verdicts.get(report) !== "verified");
+
+  const open = unverified
     .map((report) => {
-      const retries = decisions.filter((later) => answers(later, report, reports));
+      const retries = retriesOf(report, decisions, unverified);
 
       return { report, ...remainder(report, retries) };
     })
     .filter(({ verdict }) => verdict !== "verified");
 
   const missingShards = missingShardsOf(reports);
-  const whole = missingShards.length > 0 ? "partial" : "verified";
+  const missingParts = missingPartsOf(reports, tracked);
+  const whole = missingShards.length + missingParts.length > 0 ? "partial" : "verified";
   const verdict = worst([whole, ...open.map((each) => each.verdict)]);
   const report = open.find((each) => each.verdict === verdict)?.report ?? reports[0];
   if (!report) return undefined;
 
   const at = reports
-    .filter((each) => !decisions.some((later) => answers(later, each, reports)))
+    .filter((each) => !decisions.some((later) => answers(later, each)))
     .reduce((oldest, each) => Math.min(oldest, each.at), report.at);
   const refutations = open.filter((each) => each.verdict === "refuted");
 
-  return { verdict, report, reports, refutations, missingShards, at };
+  return { verdict, report, reports, refutations, missingShards, missingParts, at };
 }
 
 /** One report about each commit, the latest first. A commit is later than its ancestors. */
@@ -231,7 +277,7 @@ export function standingConclusion(source: ReportSource): Conclusion | undefined
   for (const report of latestFirst(source)) {
     if (changesPassed && report.commit === undefined) continue;
 
-    const conclusion = conclude(source.beside(report));
+    const conclusion = conclude(source.beside(report), source.newestFirst);
     latest ??= conclusion;
 
     if (conclusion?.verdict === "refuted") return conclusion;
@@ -249,12 +295,24 @@ export function standingConclusion(source: ReportSource): Conclusion | undefined
  * that these reports are about. That commit does not wait for it: nothing later blocks a rollback.
  */
 export function beganAfter(first: Report, onCommit: readonly Report[]): boolean {
-  const names = (report: Report, { commit }: Report): boolean =>
-    (report.ancestors ?? []).some((ancestor) => sameCommit(commit, ancestor));
   const isLater = (report: Report): boolean =>
-    cameLater(first, report) && first.ordinal >= report.ordinal && !names(report, first);
+    cameLater(first, report) && first.ordinal >= report.ordinal && !namesAsAncestor(report, first);
 
   return (
-    first.commit !== undefined && onCommit.some((report) => names(first, report) || isLater(report))
+    first.commit !== undefined &&
+    onCommit.some((report) => namesAsAncestor(first, report) || isLater(report))
   );
+}
+
+/** What a check still waits for, in words. */
+export function lacksOf({
+  missingShards = [],
+  missingParts = [],
+}: {
+  missingShards?: string[];
+  missingParts?: string[];
+}): string | undefined {
+  if (missingShards.length > 0) return `it lacks shard ${missingShards.join(", ")}`;
+
+  return missingParts.length > 0 ? `it lacks the part ${missingParts.join(", ")}` : undefined;
 }

@@ -131,7 +131,8 @@ test("a write that is sent twenty times at once with one id lands once", async (
   const replies = await Promise.all(Array.from({ length: 20 }, () => send(proposal)));
 
   expect(new Set(replies.map(({ json }) => json.node.id))).toEqual(new Set([proposal.id]));
-  expect(await s.stats()).toMatchObject({ journal: 1 });
+  // The token's entry, and the cell's.
+  expect(await s.stats()).toMatchObject({ journal: 2, nodes: 1 });
   expect(await send({ ...proposal, content: { title: "Other" } })).toMatchObject({
     status: 422,
     json: { issues: [{ code: "id_conflict" }] },

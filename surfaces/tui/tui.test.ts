@@ -22,13 +22,16 @@ test("without a terminal it prints one frame, the same from a file and from a se
     contradicts: s.claim,
   });
 
+  const token = await s.token("wall", "reader");
   const local = await s.local.recall(["tui", "--watch"]);
-  const remote = await s.machine(await s.token("wall", "reader")).recall(["tui"]);
+  const remote = await s.machine(token).recall(["tui"]);
 
   expect([local.code, local.stderr]).toEqual([0, ""]);
   expect(local.stdout).toMatch(/^Gates\n.*\nFAIL +deploy .*is contradicted by canary/);
   expect(local.stdout).toMatch(/Conflicts\n.*\n\S+ +0\.34 +canary +Checkout is safe\n/);
-  expect(local.stdout).toMatch(/Recent writes\n.*\n.*canary +cell +Cards are charged twice\n/);
+  expect(local.stdout).toMatch(
+    /Recent writes\n.*\n.*token.create.*\n.*canary +cell +Cards are charged twice\n/,
+  );
 
   // On a slow machine, the program becomes overdue between the two frames.
   const timeless = ({ stdout }) => stdout.replace(/^.*\(program_overdue\)\n/m, "");

@@ -108,5 +108,5 @@ test.each([
   const [response] = await once(slow.end(JSON.stringify(body)), "response");
 
   expect(response.resume().statusCode).toBe(401);
-  expect((await s.call("changes", { after: 0 })).changes).toEqual([]);
+  expect((await s.call("status")).stats.nodes).toBe(0);
 });

@@ -149,7 +149,7 @@ describe("a request whose token has ended does not run", () => {
       "The sender's token is expired.",
       "completed",
     ]);
-    expect((await s.call("changes", { after: 0 })).changes).toHaveLength(1);
+    expect((await s.call("status")).stats.nodes).toBe(1);
   });
 
   test("nor one from 0.1.0, which names no token, if any that could have sent it has", async () => {

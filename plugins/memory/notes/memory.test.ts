@@ -225,7 +225,7 @@ describe("recall", () => {
   test("it answers from a store that cannot be written, and leaves commits durable", async () => {
     const s = await openTestStore();
     await remember(s, "cache note");
-    const sql = (await s.context()).read((graph) => graph.sql);
+    const sql = await (await s.context()).transaction((transaction) => transaction.sql);
     sql.exec("PRAGMA query_only = ON");
 
     expect(contents((await recall(s, "cache")).memories)).toEqual(["cache note"]);
