@@ -1,4 +1,12 @@
-import { appendFileSync, mkdirSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  appendFileSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { describe, expect, test } from "vitest";
 import { agentHome } from "../../../testing/agent-home.js";
 import { fakeCredentials } from "../../../testing/credentials.js";
@@ -26,6 +34,21 @@ async function setUp(files) {
     found: async (query) => (await s.call("chats.search", { query })).results.map(({ id }) => id),
   };
 }
+
+test("an index that 0.1.0 wrote is searched, and added to", async () => {
+  const released = "../../store/archive/fixtures/0.1.0/home/chats.sqlite3";
+  const s = await setUp({
+    [INDEX]: readFileSync(new URL(released, import.meta.url)),
+    ...claudeChat("new", ["The pool is larger now"]),
+  });
+
+  expect(await s.found("pool")).toEqual(["pool"]);
+
+  await s.index();
+
+  expect((await s.found("pool")).sort()).toEqual(["new", "pool"]);
+  expect(await s.texts("pool")).toEqual(["Why is the pool so small?"]);
+});
 
 describe("transcripts", () => {
   test("Claude Code: what was said is kept, and nothing else", async () => {

@@ -124,7 +124,36 @@ describe("ranking", () => {
 
     expect((await s.ids("what did I say about sharding"))[0]).toBe("asked");
     expect((await s.ids("what did you say about sharding"))[0]).toBe("advised");
+
+    const [first, second] = await s.search("how did I set up sharding");
+    expect(first.score).toBe(second.score);
   });
+
+  test("an answer outranks small talk on the same subject", async () => {
+    const s = await setUp([
+      claudeChat("answer", ["The retry queue is configured in config/queue.yaml"]),
+      claudeChat(
+        "small-talk",
+        ["Sorry, I looked at the retry queue on Monday and recently lost my notes"],
+        on("2026-03-03"),
+      ),
+    ]);
+
+    expect(await s.ids("where is the retry queue")).toEqual(["answer", "small-talk"]);
+  });
+
+  test.each(["who runs the gateway", "when was the gateway restarted"])(
+    "the first person, a time and a capital earn nothing for %j",
+    async (question) => {
+      const s = await setUp([
+        claudeChat("plain", ["ops saw bob near the gateway twice"]),
+        claudeChat("chatty", ["we saw Bob near the gateway yesterday"]),
+      ]);
+      const [first, second] = await s.search(question);
+
+      expect(first.score).toBe(second.score);
+    },
+  );
 });
 
 describe("filters", () => {

@@ -38,8 +38,6 @@ export interface MessageRow {
   role: string;
   at: number;
   length: number;
-  /** See `cues.ts`. */
-  cues: number;
 }
 
 /** The id spells "RCHT". */
@@ -97,5 +95,6 @@ export const FORMAT: Format = {
       mark        TEXT NOT NULL
     ) STRICT;
     `,
+    "ALTER TABLE messages DROP COLUMN cues",
   ],
 };

@@ -1,6 +1,5 @@
 import type { Sql } from "../../sdk/index.js";
 import { clip, fail, indexTerms, oneLine, type ReadSql } from "../../sdk/index.js";
-import { cuesIn, speakerTerms } from "./cues.js";
 import { idsOf, POSITIONS } from "./tables.js";
 
 const MESSAGE_LENGTH = 64_000;
@@ -19,7 +18,6 @@ export interface Message {
 /** A message that is ready to store. The slow work is done here, outside the lock. */
 export interface PreparedMessage extends Message {
   terms: string[];
-  cues: number;
   redacted: boolean;
 }
 
@@ -28,14 +26,7 @@ export function prepareMessage({ role, text, at }: Message, redact: Redactor): P
   const safe = redact(scanned).text;
   const kept = clip(safe, MESSAGE_LENGTH);
 
-  return {
-    role,
-    at,
-    text: kept,
-    terms: [...speakerTerms(role), ...indexTerms(kept)],
-    cues: cuesIn(kept),
-    redacted: safe !== scanned,
-  };
+  return { role, at, text: kept, terms: indexTerms(kept), redacted: safe !== scanned };
 }
 
 export function prepareTitle(text: string, redact: Redactor): string {
@@ -70,10 +61,10 @@ export function appendMessages(sql: Sql, chat: number, messages: PreparedMessage
   const [first] = added;
   if (!first) return 0;
 
-  for (const [index, { role, at, text, terms, cues }] of added.entries()) {
+  for (const [index, { role, at, text, terms }] of added.entries()) {
     const id = BigInt(idsOf(chat)[0] + before + index + 1);
 
-    sql.run("INSERT INTO messages VALUES (?, ?, ?, ?, ?)", id, role, at, terms.length, cues);
+    sql.run("INSERT INTO messages VALUES (?, ?, ?, ?)", id, role, at, terms.length);
     sql.run("INSERT INTO texts VALUES (?, ?)", id, text);
     sql.run("INSERT INTO terms (rowid, words) VALUES (?, ?)", id, terms.join(" "));
   }

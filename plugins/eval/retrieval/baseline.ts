@@ -10,7 +10,7 @@ function wordsOf(text: string): string[] {
 /** Plain BM25 over whole chats: lower-case words, with no stemming, stop words or dates. */
 export function baselineRanker(chats: readonly ScratchChat[]): (question: string) => string[] {
   const documents = chats.map(({ id, messages }) => {
-    const words = messages.flatMap(({ role, text }) => wordsOf(`${role} ${text}`));
+    const words = messages.flatMap(({ text }) => wordsOf(text));
     const counts = new Map<string, number>();
     for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
 

@@ -11,13 +11,13 @@ export const FILLER_WORDS = `
   often other please really recently said shall something such talk tell thing very whether whose
   yet`;
 
-/** These frame a question too, but may as well be names: `GET`, Go, `sort`, `kind`, `while`. */
-export const QUESTION_WORDS = `
-  describe get go kind likely may must remember remind sort us while`;
+/** These frame a question too, but may as well be names: `GET`, Go, `US`, `while`. */
+export const QUESTION_WORDS = "get go may must remember remind us while";
 
 /**
  * Each base form, then the forms that a stemmer cannot reach. Forms that are as often another
- * word, such as `left`, `bit`, `bound` and `led`, are not listed.
+ * word, such as `left`, `bit`, `bound` and `led`, are not listed. Stored indexes hold
+ * the base forms, so a change here needs a migration that indexes cells and chats again.
  */
 export const IRREGULAR_FORMS = `
   arise arose arisen, awake awoke awoken, beat beaten, become became, begin began begun, bend bent,

@@ -12,8 +12,6 @@ export interface QueryPeriod {
   until?: number;
   /** When the thing asked about most likely happened. */
   around: Interval;
-  /** How far outside that a text may lie and still be about it. */
-  slackMs: number;
   /** The words that name it. */
   words: string;
   /** Whether they count back from now. Such words say nothing of the subject, but a date may. */
@@ -22,12 +20,6 @@ export interface QueryPeriod {
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SEARCHED_LENGTH = 1000;
-
-/** People place an event less exactly the longer ago it was. */
-const SLACK = { shareOfAge: 0.5, minMs: DAY_MS, maxMs: 10 * DAY_MS };
-/** A text may report what happened some time ago, and more seldom announces it. */
-const EARLY_DECAY = 4;
-const JUST_OUTSIDE = 0.8;
 
 const MONTH =
   "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|" +
@@ -68,12 +60,6 @@ function startOfThis(unit: string, now: number): number {
   return unit === "month" ? day.setDate(1) : day.setMonth(0, 1);
 }
 
-function period(found: Omit<QueryPeriod, "slackMs">, now: number): QueryPeriod {
-  const slackMs = (now - found.around.start) * SLACK.shareOfAge;
-
-  return { ...found, slackMs: Math.min(SLACK.maxMs, Math.max(SLACK.minMs, slackMs)) };
-}
-
 function yearIn(text: string, now: number): QueryPeriod | undefined {
   const [, lead = "", words] = YEAR.exec(text) ?? [];
   const start = new Date(Number(words), 0, 1).getTime();
@@ -82,7 +68,7 @@ function yearIn(text: string, now: number): QueryPeriod | undefined {
   const until = /since/i.test(lead) ? undefined : new Date(Number(words) + 1, 0, 1).getTime() - 1;
   const around = { start, end: until ?? now };
 
-  return period({ since: start, until, around, words, relative: false }, now);
+  return { since: start, until, around, words, relative: false };
 }
 
 /** "Last month" is the one before this in the calendar, and "two weeks ago" is give or take. */
@@ -114,7 +100,7 @@ export async function periodOf(question: string, now: number): Promise<QueryPeri
   if (duration !== undefined) {
     const since = now - duration;
 
-    return period({ since, around: { start: since, end: now }, words, relative: true }, now);
+    return { since, around: { start: since, end: now }, words, relative: true };
   }
 
   const times = namesATime(text) ? await findTimes(text, { now }) : [];
@@ -128,23 +114,18 @@ export async function periodOf(question: string, now: number): Promise<QueryPeri
   const open = lead || UP_TO_NOW.test(found.text) || found.start === found.end;
   const around = likeliest(found, now);
 
-  return period(
-    {
-      since: /^this |weekend/i.test(found.text) ? around.start : found.start,
-      until: open ? undefined : found.end,
-      around: /\bsince $/i.test(text.slice(0, found.index)) ? { ...around, end: now } : around,
-      words: found.text,
-      relative: RELATIVE.test(found.text),
-    },
-    now,
-  );
+  return {
+    since: /^this |weekend/i.test(found.text) ? around.start : found.start,
+    until: open ? undefined : found.end,
+    around: /\bsince $/i.test(text.slice(0, found.index)) ? { ...around, end: now } : around,
+    words: found.text,
+    relative: RELATIVE.test(found.text),
+  };
 }
 
-/** 1 for a text written in the period, falling towards 0 on either side of it. */
-export function nearness({ around, slackMs }: QueryPeriod, written: Interval): number {
-  const late = written.start - around.end;
-  const early = around.start - written.end;
-  const gapMs = Math.max(late, EARLY_DECAY * early);
+/** 1 for a text written in the period, and half as much for each day before or after it. */
+export function nearness({ around }: QueryPeriod, written: Interval): number {
+  const gapMs = Math.max(0, written.start - around.end, around.start - written.end);
 
-  return gapMs <= 0 ? 1 : JUST_OUTSIDE * Math.exp(-gapMs / slackMs);
+  return 0.5 ** (gapMs / DAY_MS);
 }

@@ -92,6 +92,13 @@ test("syntax is never an error, and no match is an empty answer", async () => {
   await expect(titles(s, "a ".repeat(40_000))).rejects.toMatchObject({ code: "limit_exceeded" });
 });
 
+test.each(["sort", "kind", "describe"])("a question can be about `%s`", async (word) => {
+  const s = await openTestStore();
+  await load(s, [`orders ${word} field`, "orders table"]);
+
+  expect((await titles(s, `where is the orders ${word} set?`))[0]).toBe(`orders ${word} field`);
+});
+
 test("filters apply before the limit", async () => {
   const s = await openTestStore();
   await s.cell({ title: "Today we deploy, slowly and with a much longer title", kind: "decision" });

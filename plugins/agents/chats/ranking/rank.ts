@@ -1,11 +1,11 @@
 import type { QueryVector } from "../../../sdk/index.js";
 import { floorOf, fuse, nearness, type Query, type ReadSql } from "../../../sdk/index.js";
-import { cueWeights } from "../cues.js";
 import type { Scope } from "../scope.js";
 import { chatOf, type MessageRow, POSITIONS } from "../tables.js";
 import { nearestMessages } from "../vectors.js";
 import { feedbackFeatures } from "./feedback.js";
 import { addTo, type Feature, queryFeatures, type Totals, totalsOf } from "./postings.js";
+import { sideWeights } from "./sides.js";
 import { bestByChat, type Corpus, saturated, score } from "./views.js";
 
 const MIN_CANDIDATES = 100;
@@ -205,7 +205,7 @@ export function rankChats(
   ]);
 
   const messages = messagesOf(sql, candidates, scope);
-  const weightOf = cueWeights(query, new Set(Array.from(messages.values(), ({ role }) => role)));
+  const weightOf = sideWeights(query.text);
   let scores = byWords(sql, query, features, { totals, messages, weightOf }, candidates);
 
   if (vector) {
