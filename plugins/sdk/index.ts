@@ -247,9 +247,9 @@ export {
 export {
   DUPLICATE_FINDERS,
   type Facet,
-  type Scored,
   SEARCH,
   type Search,
+  type SearchRequest,
 } from "./points/search.js";
 export {
   ARCHIVED_TABLES,
@@ -310,7 +310,7 @@ export { progressNotices } from "./processes/progress.js";
 export { Budget, DEFAULT_WORDS, sizeOf } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
 export { type Change, changes } from "./reading/changes.js";
-export { Corrections, type Ranked, withCorrections } from "./reading/corrections.js";
+export { Corrections, type Ranked, type Scored, withCorrections } from "./reading/corrections.js";
 export { type Hit, hit, hitSchema, hitTable, searchOutput } from "./reading/hit.js";
 export { claimText, inert, programLine, trustTag } from "./reading/lines.js";
 export { type Packet, packetSchema, SECTIONS } from "./reading/packet.js";
@@ -331,6 +331,7 @@ export { normalizeRemote } from "./text/git-remote.js";
 export { nearness } from "./text/period.js";
 export { literalQuery, parseQuery, type Query } from "./text/query.js";
 export { contentTerms, indexTerms, isStopWord, queryTerms } from "./text/terms.js";
+export { VectorIndex } from "./vectors/vector-index.js";
 export { indexActor, isIndexActor, NOT_INDEX_CELL } from "./writes/index-actor.js";
 export {
   type AdmitResult,

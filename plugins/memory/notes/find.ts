@@ -1,5 +1,5 @@
 import type { CellFilter, Context, Graph } from "../../sdk/index.js";
-import { provider, type Ranked, type Scored, SEARCH, withCorrections } from "../../sdk/index.js";
+import { provider, type Ranked, SEARCH } from "../../sdk/index.js";
 import { type Memory, toMemory } from "./memory.js";
 import { textDigest } from "./twins.js";
 
@@ -10,7 +10,7 @@ export interface Filter {
 }
 
 /** As SQL, so that it applies before any limit. */
-export function cellFilter({ type, minImportance = 0 }: Filter): CellFilter {
+export function cellFilter({ type, minImportance = 0 }: Filter): Pick<CellFilter, "also"> {
   const condition = `
     cells.importance >= :least AND (:type IS NULL OR cells.kind = :type
       OR (SELECT type FROM memory_notes WHERE memory_notes.seq = cells.seq) = :type)`;
@@ -18,9 +18,8 @@ export function cellFilter({ type, minImportance = 0 }: Filter): CellFilter {
   return { also: { condition, params: { least: minImportance, type: type ?? null } } };
 }
 
-/** Corrections first. Of a cell's earlier versions only the best match in other words is kept. */
-export function corrected(graph: Graph, matches: Scored[]): Ranked[] {
-  const ranked = withCorrections(graph, matches);
+/** Of a cell's earlier versions only the best match in other words is kept. */
+export function withoutRepeats(graph: Graph, ranked: Ranked[]): Ranked[] {
   const isActive = (id: string): boolean => graph.status(id) === "active";
   const textOf = (id: string): string => textDigest(graph.cell(id));
 
@@ -39,14 +38,13 @@ export async function searchMemories(
 ): Promise<{ query: string; results: Memory[] }> {
   const { query, limit, project } = request;
   const search = await provider(context, SEARCH);
-  const asked = await search.query(query);
 
-  const results = context.read(
-    (graph) =>
-      corrected(graph, search.best(graph, asked, cellFilter(request), limit))
+  const results = await search.find(
+    { ...cellFilter(request), query, limit, project },
+    (graph, ranked) =>
+      withoutRepeats(graph, ranked)
         .slice(0, limit)
         .map(({ id }) => toMemory(graph, id)),
-    { project },
   );
 
   return { query, results };

@@ -2,14 +2,13 @@ import type { Context, Graph } from "../../sdk/index.js";
 import {
   claimText,
   inert,
-  parseTimes,
   provider,
-  type Scored,
+  type Ranked,
   SEARCH,
   sizeOf,
   trustTag,
 } from "../../sdk/index.js";
-import { cellFilter, corrected, type Filter } from "./find.js";
+import { cellFilter, type Filter, withoutRepeats } from "./find.js";
 import { type Memory, toMemory } from "./memory.js";
 import { countUses, usesOf } from "./uses.js";
 
@@ -43,18 +42,14 @@ export interface Recalled {
 }
 
 /** The search score already holds relevance, effective confidence and importance. */
-function rerank(graph: Graph, matches: Scored[]): Scored[] {
-  return matches
-    .map(({ id, score }) => {
-      const ageMs = Math.max(0, graph.now - Date.parse(graph.cell(id).createdAt));
-      const uses = usesOf(graph.sql, id);
+function boost(graph: Graph, id: string): number {
+  const ageMs = Math.max(0, graph.now - Date.parse(graph.cell(id).createdAt));
+  const uses = usesOf(graph.sql, id);
 
-      const recency = RECENCY_BONUS * 0.5 ** (ageMs / HALF_LIFE_MS);
-      const use = (USE_BONUS * uses) / (uses + USES_FOR_HALF_BONUS);
+  const recency = RECENCY_BONUS * 0.5 ** (ageMs / HALF_LIFE_MS);
+  const use = (USE_BONUS * uses) / (uses + USES_FOR_HALF_BONUS);
 
-      return { id, score: score * (1 + recency + use) };
-    })
-    .sort((a, b) => b.score - a.score);
+  return 1 + recency + use;
 }
 
 function footer(leftOut: number, more: boolean): string {
@@ -76,10 +71,8 @@ function fitLine(graph: Graph, id: string, room: { line: number; left: number })
   return forms.find(({ tokens }) => tokens <= room.line) ?? forms.at(-1);
 }
 
-function gather(graph: Graph, request: RecallRequest, matches: Scored[]): Recalled {
+function gather(graph: Graph, request: RecallRequest, ranked: Ranked[], more: boolean): Recalled {
   const { query, maxTokens, limit } = request;
-  const ranked = corrected(graph, rerank(graph, matches));
-  const more = matches.length >= limit * OVERSAMPLING;
 
   const room = {
     line: ranked.length > 1 ? maxTokens * LINE_SHARE : maxTokens,
@@ -106,20 +99,12 @@ function gather(graph: Graph, request: RecallRequest, matches: Scored[]): Recall
 }
 
 export async function recall(request: RecallRequest, context: Context): Promise<Recalled> {
-  const { asOf } = await parseTimes(request, context.now());
+  const { query, project, asOf } = request;
   const search = await provider(context, SEARCH);
-  const asked = await search.query(request.query, asOf);
-  const result = context.read(
-    (graph) =>
-      gather(
-        graph,
-        request,
-        search.best(graph, asked, cellFilter(request), request.limit * OVERSAMPLING),
-      ),
-    {
-      asOf,
-      project: request.project,
-    },
+
+  const result = await search.find(
+    { ...cellFilter(request), query, project, asOf, limit: request.limit * OVERSAMPLING, boost },
+    (graph, ranked, more) => gather(graph, request, withoutRepeats(graph, ranked), more),
   );
 
   const used = result.memories.filter(({ status }) => status === "active").map(({ id }) => id);

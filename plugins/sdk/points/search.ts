@@ -1,16 +1,32 @@
 import type { CellFilter, Graph } from "../../../kernel/index.js";
 import { defineExtensionPoint } from "../../../schemas/index.js";
+import type { Ranked, Scored } from "../reading/corrections.js";
 import type { Query } from "../text/query.js";
-
-export interface Scored {
-  id: string;
-  score: number;
-}
 
 export type Facet = [family: string, values: string[]];
 
-/** The store's index of cells. All but `query` run inside a read, and keep to its projects. */
+/** A question and its filters, with times as a user types them. */
+export interface SearchRequest extends Pick<CellFilter, "kind" | "also"> {
+  query: string;
+  limit: number;
+  project?: string;
+  since?: string;
+  until?: string;
+  asOf?: string;
+  /** A factor for the score of each of the best `limit`, which reorders them. */
+  boost?(graph: Graph, id: string): number;
+}
+
+/** The store's index of cells. Whatever takes a `graph` keeps to that read's projects. */
 export interface Search {
+  /**
+   * A whole search, as `recall search` does it. `show` runs inside its read, on the matches with
+   * their corrections above them. Replaced cells are among them. If `capped`, more may match.
+   */
+  find<Result>(
+    request: SearchRequest,
+    show: (graph: Graph, ranked: Ranked[], capped: boolean) => Result,
+  ): Promise<Result>;
   /** A question's terms, its dates and, with a model, its vector. Ask before the read. */
   query(text: string, asOf?: number): Promise<Query>;
   /** The best active cells, and the replaced ones among them. Plain text is matched by words alone. */

@@ -1,12 +1,14 @@
 import type { Graph } from "../../../kernel/index.js";
-import type { Scored } from "../points/search.js";
 
 /** How many challengers of one cell are pulled in without having matched the query. */
 const MAX_CHALLENGERS = 3;
 
-export interface Ranked {
+export interface Scored {
   id: string;
   score: number;
+}
+
+export interface Ranked extends Scored {
   /** The cells in this list that it replaces or contradicts. */
   corrects: string[];
 }
@@ -62,7 +64,7 @@ export class Corrections {
   }
 
   /** A correction takes the score of the cell that brought it in. */
-  order(matches: readonly { id: string; score: number }[]): Ranked[] {
+  order(matches: readonly Scored[]): Ranked[] {
     const ordered: Ranked[] = [];
     const seen = new Map<string, Ranked>();
 

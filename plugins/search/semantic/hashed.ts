@@ -1,5 +1,5 @@
 import { isStopWord } from "../../sdk/index.js";
-import type { Neighbours } from "../words/cell-query.js";
+import type { Neighbour, Neighbours } from "../words/cell-query.js";
 import { indexedCells } from "../words/similar.js";
 
 // A text's vector counts its terms' runs of three letters, hashed into a fixed number of places.
@@ -86,7 +86,7 @@ export function hashedNeighbours(terms: readonly string[]): Neighbours {
     minSimilarity: MIN_SIMILARITY,
     find(graph, filter, limit) {
       const similarityTo = comparer(terms);
-      const found: ReturnType<Neighbours["find"]> = [];
+      const found: Neighbour[] = [];
 
       for (const { terms: text, id, seq, importance, createdAt } of indexedCells(graph, filter)) {
         const relevance = similarityTo(text.split(" "));

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Context } from "../../sdk/index.js";
 import { parseQuery, plural, type searchOutput } from "../../sdk/index.js";
-import type { CellQuery } from "../words/cell-query.js";
+import type { QueryReader } from "../words/find.js";
 import { searchCells, type searchInput } from "../words/search.js";
 import { cellSource, modelNeighbours, unembedded } from "./cells.js";
 import { tryQueryVector } from "./embedder.js";
@@ -19,11 +19,11 @@ export async function semanticSearch(
 ): Promise<z.output<ReturnType<typeof searchOutput>> & Basis> {
   let basis: Basis = { vectors: "none" };
 
-  const read = async (asOf: number | undefined): Promise<CellQuery> => {
-    const query = await parseQuery(input.query, asOf ?? context.now());
+  const read: QueryReader = async (text, asOf) => {
+    const query = await parseQuery(text, asOf ?? context.now());
     if (query.terms.length === 0) return query;
 
-    const vector = await tryQueryVector(input.query, cellSource(context), context);
+    const vector = await tryQueryVector(text, cellSource(context), context);
     if (vector === null) return query;
 
     basis = vector ? { vectors: "model", model: vector.model } : { vectors: "hashed" };

@@ -2,10 +2,12 @@ import type { CellFilter, Context, Graph } from "../../sdk/index.js";
 import { defineExtensionPoint, parseQuery, type Query } from "../../sdk/index.js";
 import type { Match } from "./relevance.js";
 
+/** A cell with its similarity as its `relevance`. */
+export type Neighbour = Omit<Match, "active">;
+
 /** Finds the cells whose vectors lie nearest to a query's. */
 export interface Neighbours {
-  /** At most `limit`, each with its similarity as its `relevance`. */
-  find(graph: Graph, filter: CellFilter, limit: number): Omit<Match, "active">[];
+  find(graph: Graph, filter: CellFilter, limit: number): Neighbour[];
   minSimilarity: number;
   /** Whether a cell has no vector, and so can never be near. */
   lacks?(graph: Graph, seq: number): boolean;

@@ -19,7 +19,6 @@ import {
   showKey,
   toned,
 } from "../../sdk/index.js";
-import { cellQuery } from "./cell-query.js";
 import { cellsWithFacets, isKnownFamily } from "./facets.js";
 import { historyOf } from "./lineage.js";
 import { kindSchema, projectFilterSchema, searchCells, searchInput } from "./search.js";
@@ -36,8 +35,7 @@ const search = defineOperation({
   tool: { set: "graph" },
   input: searchInput,
   output: searchOutput,
-  run: (input, context) =>
-    searchCells(input, context, (asOf) => cellQuery(input.query, context, asOf)),
+  run: (input, context) => searchCells(input, context),
   cli: {
     arguments: ["query"],
     examples: ['search "cache ttl"', "search deploy --kind decision --since 2w"],

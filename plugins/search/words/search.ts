@@ -1,18 +1,15 @@
 import * as z from "zod";
-import type { Context } from "../../sdk/index.js";
+import type { Context, Graph, Ranked } from "../../sdk/index.js";
 import {
   asOfSchema,
   closedObject,
   hit,
   limitSchema,
-  parseTimes,
   projectSchema,
   type searchOutput,
-  withCorrections,
   wordSchema,
 } from "../../sdk/index.js";
-import type { CellQuery } from "./cell-query.js";
-import { bestMatches } from "./rank.js";
+import { findCells, type QueryReader } from "./find.js";
 
 export function projectFilterSchema() {
   return projectSchema.optional().describe("Only this project and global cells");
@@ -35,24 +32,16 @@ export function searchInput() {
   });
 }
 
-/** `read` turns the input's text into the query to rank by. */
 export async function searchCells(
   input: z.output<ReturnType<typeof searchInput>>,
   context: Context,
-  read: (asOf: number | undefined) => Promise<CellQuery>,
+  readQuery?: QueryReader,
 ): Promise<z.output<ReturnType<typeof searchOutput>>> {
-  const { kind, limit } = input;
-  const { asOf, since, until } = await parseTimes(input, context.now());
-  const query = await read(asOf);
+  const show = (graph: Graph, ranked: Ranked[]) =>
+    ranked
+      .filter(({ id }) => input.superseded || graph.status(id) === "active")
+      .slice(0, input.limit)
+      .map(({ id, score, corrects }) => ({ ...hit(graph, id), score, corrects }));
 
-  const results = context.read(
-    (graph) =>
-      withCorrections(graph, bestMatches(graph, query, { kind, since, until }, limit))
-        .filter(({ id }) => input.superseded || graph.status(id) === "active")
-        .slice(0, limit)
-        .map(({ id, score, corrects }) => ({ ...hit(graph, id), score, corrects })),
-    { asOf, project: input.project },
-  );
-
-  return { query: input.query, results };
+  return { query: input.query, results: await findCells(input, context, show, readQuery) };
 }

@@ -1,6 +1,7 @@
 import type { Context, Search } from "../../sdk/index.js";
 import { cellQuery } from "./cell-query.js";
 import { cellsWithFacets } from "./facets.js";
+import { findCells } from "./find.js";
 import { bestMatches } from "./rank.js";
 import { rarestFirst } from "./rarity.js";
 import { findMatches } from "./relevance.js";
@@ -8,6 +9,7 @@ import { cellsWithAll } from "./similar.js";
 
 export function searchService(context: Context): Search {
   return {
+    find: (request, show) => findCells(request, context, show),
     query: (text, asOf) => cellQuery(text, context, asOf),
     best: bestMatches,
     withAll: cellsWithAll,

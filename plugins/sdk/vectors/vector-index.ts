@@ -1,0 +1,126 @@
+import type { ReadSql, Sql, SqlValue } from "../../../schemas/sql.js";
+import type { QueryVector, VectorSource } from "../points/embedding.js";
+
+/** A plugin's own table of `(key, model, vector)`. These names go into SQL as they are. */
+export interface VectorTable {
+  table: string;
+  /** The integer column that names a text. */
+  key: string;
+  /** The unique index on that column and `model`. */
+  index: string;
+}
+
+/** A `SELECT` with named parameters. */
+interface Select {
+  text: string;
+  params?: Record<string, SqlValue>;
+}
+
+/** The texts that a table's vectors are of, and the database that holds both. */
+export interface VectorTexts<View extends { sql: ReadSql }>
+  extends Pick<VectorSource, "name" | "loadExtension"> {
+  /** Selects, as `key`, each text that a model may be sent. */
+  keys: string;
+  textOf(view: View, key: number): string;
+  read<Result>(body: (view: View) => Result): Result;
+  write(body: (sql: Sql) => void): Promise<void>;
+}
+
+/** Stores and scans vectors in a plain table, so that its file opens without sqlite-vec. */
+export class VectorIndex {
+  readonly #names: VectorTable;
+
+  constructor(names: VectorTable) {
+    this.#names = names;
+  }
+
+  has(sql: ReadSql, key: number, model: string): boolean {
+    return sql.get(this.#lookUp(":key"), { key, model }) !== undefined;
+  }
+
+  /** How many of the texts that `keys` selects have no vector from the model. */
+  pending(sql: ReadSql, model: string, keys: Select): number {
+    const row = sql.get<{ count: number }>(
+      `SELECT count(*) AS count FROM ${this.#unembedded(keys.text)}`,
+      { ...keys.params, model },
+    );
+
+    return row?.count ?? 0;
+  }
+
+  /** Similarities by key, best first, within the `first` to `last` of each row of `ranges`. */
+  nearest(sql: ReadSql, query: QueryVector, ranges: Select, limit: number): Map<number, number> {
+    const { table, key, index } = this.#names;
+    const { model, vector, minSimilarity } = query;
+
+    const rows = sql.all<{ key: number; similarity: number | null }>(
+      `SELECT ${key} AS key, 1 - vec_distance_cosine(vector, :vector) AS similarity
+       FROM (${ranges.text}) AS part
+       CROSS JOIN ${table} INDEXED BY ${index} ON ${key} BETWEEN part.first AND part.last
+       WHERE model = :model AND length(vector) = length(:vector)
+       ORDER BY similarity DESC LIMIT :limit`,
+      { ...ranges.params, model, vector, limit },
+    );
+
+    return new Map(
+      rows.flatMap(({ key, similarity }) =>
+        similarity !== null && similarity >= minSimilarity ? [[key, similarity]] : [],
+      ),
+    );
+  }
+
+  /** What `recall embed` and the worker fill the table through. */
+  source<View extends { sql: ReadSql }>(texts: VectorTexts<View>): VectorSource {
+    const { name, keys, textOf, read, write, loadExtension } = texts;
+    const { table } = this.#names;
+    const bytes = `SELECT length(vector) AS bytes FROM ${table}`;
+
+    return {
+      name,
+      loadExtension,
+      pending: (model) => read(({ sql }) => this.pending(sql, model, { text: keys })),
+
+      vectorBytes: (model) =>
+        read(({ sql }) =>
+          model === undefined
+            ? sql.get<{ bytes: number }>(bytes)
+            : sql.get<{ bytes: number }>(`${bytes} WHERE model = ?`, model),
+        )?.bytes ?? 0,
+
+      next: (model, afterKey, limit) =>
+        read((view) =>
+          view.sql
+            .all<{ key: number }>(
+              `SELECT key FROM ${this.#unembedded(keys)} AND key > :afterKey
+               ORDER BY key LIMIT :limit`,
+              { model, afterKey, limit },
+            )
+            .map(({ key }) => ({ key, text: textOf(view, key) })),
+        ),
+
+      // A text may have been erased while the model was at work.
+      save: (model, rows) =>
+        write((sql) => {
+          for (const { key, vector } of rows) {
+            sql.run(
+              `REPLACE INTO ${table} SELECT key, :model, :vector FROM (${keys}) WHERE key = :key`,
+              { key, model, vector },
+            );
+          }
+        }),
+
+      drop: (except) =>
+        write((sql) => void sql.run(`DELETE FROM ${table} WHERE model IS NOT ?`, except ?? null)),
+    };
+  }
+
+  #lookUp(value: string): string {
+    const { table, key } = this.#names;
+
+    return `SELECT 1 FROM ${table} WHERE ${key} = ${value} AND model = :model`;
+  }
+
+  #unembedded(keys: string): string {
+    return `(${keys}) AS listed WHERE NOT EXISTS (${this.#lookUp("listed.key")})`;
+  }
+}
