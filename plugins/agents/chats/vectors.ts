@@ -8,7 +8,7 @@ const vectors = new VectorIndex({ table: "vectors", key: "message", index: "vect
 export function messageSource(index: OwnDatabase): VectorSource {
   return vectors.source<OwnDatabase>({
     name: "messages",
-    keys: "SELECT id AS key FROM messages",
+    keys: "SELECT id AS key, 0 AS withheld FROM messages",
     textOf: ({ sql }, id) =>
       sql.get<{ text: string }>("SELECT text FROM texts WHERE id = ?", id)?.text ?? "",
     read: (body) => index.read(() => body(index)),

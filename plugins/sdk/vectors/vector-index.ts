@@ -19,7 +19,7 @@ interface Select {
 /** The texts that a table's vectors are of, and the database that holds both. */
 export interface VectorTexts<View extends { sql: ReadSql }>
   extends Pick<VectorSource, "name" | "loadExtension"> {
-  /** Selects, as `key`, each text that a model may be sent. */
+  /** Selects each text's `key`, and whether it is `withheld` from every model. */
   keys: string;
   textOf(view: View, key: number): string;
   read<Result>(body: (view: View) => Result): Result;
@@ -38,7 +38,7 @@ export class VectorIndex {
     return sql.get(this.#lookUp(":key"), { key, model }) !== undefined;
   }
 
-  /** How many of the texts that `keys` selects have no vector from the model. */
+  /** How many of the texts that `keys` selects are still to be sent to the model. */
   pending(sql: ReadSql, model: string, keys: Select): number {
     const row = sql.get<{ count: number }>(
       `SELECT count(*) AS count FROM ${this.#unembedded(keys.text)}`,
@@ -120,7 +120,8 @@ export class VectorIndex {
     return `SELECT 1 FROM ${table} WHERE ${key} = ${value} AND model = :model`;
   }
 
+  /** `withheld` comes last: it may be slow to read, and most texts have their vector. */
   #unembedded(keys: string): string {
-    return `(${keys}) AS listed WHERE NOT EXISTS (${this.#lookUp("listed.key")})`;
+    return `(${keys}) AS listed WHERE NOT EXISTS (${this.#lookUp("listed.key")}) AND NOT withheld`;
   }
 }

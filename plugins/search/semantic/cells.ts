@@ -10,9 +10,9 @@ const vectors = new VectorIndex({
 });
 
 /** A replaced cell too, since an old wording leads to its correction. */
-const EMBEDDABLE = `
-  SELECT seq AS key FROM cells_v1 AS cells
-  WHERE cells.status IN ('active', 'superseded') AND ${NOT_INDEX_CELL} AND NOT cells.withheld`;
+const SEARCHABLE = `
+  SELECT seq AS key, withheld FROM cells_v1 AS cells
+  WHERE cells.status IN ('active', 'superseded') AND ${NOT_INDEX_CELL}`;
 
 const BY_SEQ = "SELECT id, seq, importance, created_at AS createdAt FROM cells_v1 WHERE seq = ?";
 
@@ -30,14 +30,14 @@ function textOf(graph: Graph, seq: number): string {
 export function unembedded(graph: Graph, model: string): number {
   const { condition, params } = graph.where();
 
-  return vectors.pending(graph.sql, model, { text: `${EMBEDDABLE} AND ${condition}`, params });
+  return vectors.pending(graph.sql, model, { text: `${SEARCHABLE} AND ${condition}`, params });
 }
 
 /** The cells of every project in the store. */
 export function cellSource(context: Context): VectorSource {
   return vectors.source({
     name: "cells",
-    keys: EMBEDDABLE,
+    keys: SEARCHABLE,
     textOf,
     read: (body) => context.read(body, { projects: undefined }),
     write: (body) => context.transaction(({ sql }) => body(sql)),
