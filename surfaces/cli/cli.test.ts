@@ -1,11 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { operationsOf, withParts } from "../../kernel/index.js";
 import { CLI, ROOT, start, testCli } from "../../testing/cli.js";
 import { temporaryFolder } from "../../testing/store.js";
-import { defaultPlugins } from "../library/default-plugins.js";
-import { CommandTree } from "./command-tree.js";
 import { readDocument } from "./document.js";
 import { render } from "./render.js";
 
@@ -64,6 +61,8 @@ test("the actor is --actor, else the proposal's, else RECALL_ACTOR", async () =>
 
 test.each([
   [["serch", "x"], 2, "usage", /Did you mean search\?/],
+  [["help", "serch"], 2, "usage", /Did you mean search\?/],
+  [["help", "Hunter2"], 2, "usage", /^(?!.*Hunter2)unknown command/],
   [["show", "x"], 2, "usage", /Did you mean cell show\?/],
   [["cell", "shwo", "x"], 2, "usage", /Did you mean show\?/],
   [["search", "x", "--limt", "3"], 2, "usage", /Did you mean --limit\?/],
@@ -85,22 +84,6 @@ test.each([
   expect(error.message).toMatch(message);
   expect(error.remedy).toBeTruthy();
   expect(result.stderr).not.toMatch(/\n\s+at /);
-});
-
-test("help shows every command's summary, and names every command under it", () => {
-  const operations = operationsOf(withParts(defaultPlugins()));
-  const { root } = new CommandTree(operations, []);
-  const top = root.helpInformation();
-  const flat = (command) => command.helpInformation().replace(/\s+/g, " ");
-
-  for (const { name, summary } of operations) {
-    const [first, second] = name.split(".");
-    const command = root.commands.find((each) => each.name() === first);
-    const row = new RegExp(`^  ${first} .*(?:\\n {4}.*)*`, "m").exec(top)[0];
-
-    expect(row.replace(/\s+/g, " ")).toContain(second ?? summary);
-    expect(flat(command)).toContain(summary);
-  }
 });
 
 test("a refusal is a result with exit 1, and a held write one with exit 0", async () => {

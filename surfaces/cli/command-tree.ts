@@ -2,25 +2,13 @@ import { type Argument, Command, type Option } from "commander";
 import type { Operation } from "../../kernel/index.js";
 import { VERSION } from "../../schemas/index.js";
 import { declareInput } from "./arguments.js";
+import { addHelp, examplesHelp } from "./help.js";
 import { LOCAL_COMMANDS, type LocalCommand } from "./local-commands.js";
 import { Output } from "./output.js";
 import { SERVER_COMMANDS } from "./server-commands.js";
 import { readShared, runOperation, type SharedOptions, sharedOptions } from "./session.js";
 
 const DESCRIPTION = "Shared memory for agents and teams, where evidence decides what is believed.";
-
-const GETTING_STARTED = [
-  'remember "Cache TTL is 60s" --kind decision',
-  'remember "The edge config sets 300s" --contradicts 6eba1114',
-  'compile "tune the cache"',
-  "gate deploy && ./deploy.sh",
-];
-
-function examplesHelp(examples: readonly string[] = []): string {
-  const lines = examples.map((example) => `  recall ${example}`);
-
-  return lines.length > 0 ? `\nExamples:\n${lines.join("\n")}` : "";
-}
 
 function parameterHelp({
   description,
@@ -56,8 +44,15 @@ export class CommandTree {
   readonly output = new Output();
   exitCode = 0;
 
-  /** Given a command line, only the operations that it names get their arguments and flags. */
-  constructor(operations: readonly Operation[], argv?: readonly string[]) {
+  /**
+   * Given a command line, only the operations that it names get their arguments and flags.
+   * `pluginCommands` are those that the store's own plugins add, which the overview names.
+   */
+  constructor(
+    operations: readonly Operation[],
+    argv?: readonly string[],
+    pluginCommands: readonly string[] = [],
+  ) {
     this.root = new Command("recall")
       .description(DESCRIPTION)
       .version(VERSION)
@@ -69,12 +64,13 @@ export class CommandTree {
         optionDescription: parameterHelp,
         argumentDescription: parameterHelp,
       })
-      .configureOutput({ outputError: () => undefined })
-      .addHelpText("after", examplesHelp(GETTING_STARTED));
+      .configureOutput({ outputError: () => undefined });
 
     for (const option of sharedOptions()) this.root.addOption(option);
     for (const local of [...LOCAL_COMMANDS, ...SERVER_COMMANDS]) this.#addLocal(local);
     for (const operation of operations) this.#addOperation(operation, argv);
+
+    addHelp(this.root, pluginCommands);
   }
 
   #shared(command: Command, ownFlags: readonly string[] = []): SharedOptions {

@@ -10,10 +10,12 @@ import { CommandTree } from "./command-tree.js";
 import { COMPLETE } from "./completion/scripts.js";
 import { sharedOptions } from "./session.js";
 
+const commandOf = ({ name }: Operation): string => name.replaceAll(".", " ");
+
 /** Commander suggests among siblings only, so `show` for `cell show` would get no hint from it. */
 function suggestion(message: string, operations: readonly Operation[]): string {
   const typed = /^unknown command '(.*)'$/.exec(message)?.[1];
-  const commands = operations.map(({ name }) => name.replaceAll(".", " "));
+  const commands = operations.map(commandOf);
   const match =
     typed && (commands.find((name) => name.endsWith(` ${typed}`)) ?? nearest(typed, commands));
 
@@ -54,10 +56,15 @@ function installedPlugins(argv: readonly string[]): Plugin[] {
   return loadTrusted(locateStore(db, { cwd: process.cwd(), env: process.env })).plugins;
 }
 
-function operationsFor(argv: readonly string[]): Operation[] {
-  return operationsOf(withParts([...defaultPlugins(), ...installedPlugins(argv)])).filter(
-    (operation) => !operation.internal,
-  );
+function publicOperations(plugins: readonly Plugin[]): Operation[] {
+  return operationsOf(withParts(plugins)).filter((operation) => !operation.internal);
+}
+
+function commandsFor(argv: readonly string[]): { operations: Operation[]; tree: CommandTree } {
+  const added = publicOperations(installedPlugins(argv));
+  const operations = [...publicOperations(defaultPlugins()), ...added];
+
+  return { operations, tree: new CommandTree(operations, argv, added.map(commandOf)) };
 }
 
 /** Tells a shell what may come next on a line that is still being typed. */
@@ -65,7 +72,7 @@ async function complete(line = ""): Promise<number> {
   const { answer, typedWords } = await import("./completion/answer.js");
   const words = typedWords(line);
   const finished = words.slice(0, -1);
-  const { root } = new CommandTree(operationsFor(finished), finished);
+  const { root } = commandsFor(finished).tree;
 
   process.stdout.write(answer(root, finished, words.at(-1) ?? ""));
 
@@ -76,8 +83,7 @@ async function complete(line = ""): Promise<number> {
 export async function runCli(argv: readonly string[]): Promise<number> {
   if (argv[0] === COMPLETE) return complete(argv[1]).catch(() => 2);
 
-  const operations = operationsFor(argv);
-  const tree = new CommandTree(operations, argv);
+  const { operations, tree } = commandsFor(argv);
 
   try {
     await tree.root.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" });

@@ -90,6 +90,8 @@ function offered(line, operations = operationsOf(withParts(defaultPlugins()))) {
 
 test.each([
   ["recall projects s", ["show", "suggest", "search"]],
+  ["recall help roll", ["rollback"]],
+  ["recall help --al", ["--all"]],
   ["recall help rollback ", ["list", "show", "apply", "help"]],
   ["RECALL_DB=x recall --actor status doct", ["doctor"]],
   ["recall completion ", ["bash", "zsh", "fish"]],

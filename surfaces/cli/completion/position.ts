@@ -19,8 +19,11 @@ export function flagsOf(command: Command): Option[] {
   return command.createHelp().visibleOptions(command);
 }
 
+/** The commands that may follow one. For `help`, those are its siblings. */
 export function membersOf(command: Command): Command[] {
-  return command.createHelp().visibleCommands(command);
+  const owner = (command.name() === "help" && command.parent) || command;
+
+  return owner.createHelp().visibleCommands(owner);
 }
 
 export function flagNamed(command: Command, name: string): Option | undefined {
@@ -53,8 +56,8 @@ function advance(at: Position, word: string): Position {
   const member = operands.length === 0 && membersOf(command).find((each) => each.name() === word);
   if (!member) return { ...at, operands: [...operands, word] };
 
-  // `help` is followed by the name of one of its siblings.
-  return command.commands.includes(member) ? { ...at, command: member } : at;
+  // The `help` that Commander gives a group has no parent, so the group stands in for it.
+  return member.parent ? { ...at, command: member } : at;
 }
 
 /** Reads the words as the parser would, but accepts a line that is unfinished or wrong. */
