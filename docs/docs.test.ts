@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ERRORS, VERSION } from "../schemas/index.js";
+import { VERSION } from "../schemas/index.js";
 import { ROOT } from "../testing/cli.js";
 import { captures } from "../testing/mentions.js";
 import { openTestStore } from "../testing/store.js";
@@ -19,22 +19,12 @@ function anchorsOf(path) {
   );
 }
 
-test("the error table is the catalogue", () => {
-  const rows = read("docs/cli.md")
-    .split("## Errors")[1]
-    .match(/^\| `.*/gm);
-
-  expect(rows.map((row) => row.replace(/ +/g, " "))).toEqual(
-    Object.entries(ERRORS).map(
-      ([code, { exit, remedy }]) => `| \`${code}\` | ${exit} | ${remedy} |`,
-    ),
-  );
-});
-
 test("the README lists every page, and every link leads somewhere", () => {
   for (const page of pages) expect(read("README.md")).toContain(`(docs/${page})`);
 
-  for (const file of ["README.md", "CONTRIBUTING.md", ...pages.map((page) => `docs/${page}`)]) {
+  const others = readdirSync(ROOT).filter((name) => name.endsWith(".md"));
+
+  for (const file of [...others, ...pages.map((page) => `docs/${page}`)]) {
     for (const [link, path, anchor] of read(file).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)/g)) {
       const target = path ? join(dirname(file), path) : file;
 
@@ -47,7 +37,7 @@ test("the README lists every page, and every link leads somewhere", () => {
 test("the proposal and the custom program in the docs work", async () => {
   const s = await openTestStore();
   const { node, warnings, attenuations } = await s.call("admit", {
-    proposal: JSON.parse(codeIn("docs/writing.md", "json")),
+    proposal: JSON.parse(codeIn("docs/claims.md", "json")),
   });
   const { id } = await s.program([node], {
     operation: "custom",

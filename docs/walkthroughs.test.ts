@@ -74,28 +74,34 @@ describe.skipIf(SKIP_TERMINAL)("the README", () => {
   });
 });
 
-test.skipIf(process.platform === "win32")("the way from CI to Slack works", async () => {
-  const slack = await startReceiver();
-  const { folder, env } = newUser({ SLACK_WEBHOOK_URL: slack.url });
-  const [setUp, eachRun] = blocksIn(read("docs/alerts.md").split("## From CI to Slack")[1]);
+test.skipIf(process.platform === "win32")(
+  "the way from CI to Slack works, in a store for CI alone",
+  async () => {
+    const slack = await startReceiver();
+    const { folder, env } = newUser({ SLACK_WEBHOOK_URL: slack.url });
+    const blocks = blocksIn(read("docs/gate-a-release.md"));
+    const [setUp, eachRun] = blocks;
+    const forCiAlone = blocks.find((block) => block.includes("plugin disable"));
 
-  const commit = (status, report) => `
+    const commit = (status, report) => `
     status=${status}
     echo '<testsuite><testcase name="charges once">${report}</testcase></testsuite>' > junit.xml
     git -c user.name=ci -c user.email=ci@example.com commit --quiet --allow-empty --message change
     ${eachRun}`;
-  const script = `git init --quiet --initial-branch main
-    ${setUp}${commit(0, "")}${commit(1, "<failure/>").trimEnd()} || true${commit(0, "")}`;
+    const script = `git init --quiet --initial-branch main
+    ${setUp}${forCiAlone}${commit(0, "")}${commit(1, "<failure/>").trimEnd()} || true${commit(0, "")}`;
 
-  writeFileSync(join(folder, "deploy.sh"), "#!/bin/sh\necho deployed\n", { mode: 0o755 });
-  const { code, stdout, stderr } = await start("bash", ["-ec", script], { cwd: folder, env }).done;
+    writeFileSync(join(folder, "deploy.sh"), "#!/bin/sh\necho deployed\n", { mode: 0o755 });
+    const { code, stdout, stderr } = await start("bash", ["-ec", script], { cwd: folder, env })
+      .done;
 
-  expect(code, stderr).toBe(0);
-  expect(captures(stdout, /^(deployed)$/gm)).toHaveLength(2);
-  expect(slack.requests.map(({ json }) => json.text)).toEqual([
-    expect.stringMatching(
-      /^deploy is closed. unit refuted on \w{40} \(charges once\).* ci refuted/,
-    ),
-    expect.stringMatching(/^deploy is open.* ci verified: unit/),
-  ]);
-});
+    expect(code, stderr).toBe(0);
+    expect(captures(stdout, /^(deployed)$/gm)).toHaveLength(2);
+    expect(slack.requests.map(({ json }) => json.text)).toEqual([
+      expect.stringMatching(
+        /^deploy is closed. unit refuted on \w{40} \(charges once\).* ci refuted/,
+      ),
+      expect.stringMatching(/^deploy is open.* ci verified: unit/),
+    ]);
+  },
+);

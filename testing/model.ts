@@ -1,5 +1,5 @@
 /**
- * The rules of docs/confidence.md, worked out from a list of events with no index and no cache.
+ * The rules of docs/claims.md, worked out from a list of events with no index and no cache.
  * It shares no code with the kernel.
  */
 export function modelOf(allEvents, time) {

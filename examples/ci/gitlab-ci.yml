@@ -1,4 +1,4 @@
-# Copy to .gitlab-ci.yml, after the set-up under "From CI to Slack" in docs/alerts.md. Set
+# Copy to .gitlab-ci.yml, after the set-up at the top of docs/gate-a-release.md. Set
 # RECALL_CELL among the project's CI/CD variables. The runner, tagged `recall`, needs `recall` on its
 # PATH, and the store on its local disk. For a server, put RECALL_URL and a checker's RECALL_TOKEN
 # in place of RECALL_DB and RECALL_ACTOR.

@@ -17,7 +17,7 @@ import {
 export type Why = OutputOf<"explain">;
 export type Voice = Why["supporters"][number];
 
-// The formula of docs/confidence.md. The result that is shown is the server's own.
+// The formula of docs/claims.md. The result that is shown is the server's own.
 const SUPPORT_GAIN = 0.15;
 const CHALLENGE_COST = 0.6;
 
