@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { VERSION } from "../schemas/index.js";
 import { ROOT } from "../testing/cli.js";
 import { captures } from "../testing/mentions.js";
-import { openTestStore } from "../testing/store.js";
+import { openTestStore, temporaryFolder } from "../testing/store.js";
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const codeIn = (path, language) => read(path).split(`\`\`\`${language}\n`)[1].split("```")[0];
@@ -47,6 +48,22 @@ test("the proposal and the custom program in the docs work", async () => {
 
   expect([warnings, attenuations]).toEqual([[], []]);
   expect(await s.call("gate", { program: id })).toMatchObject({ passed: true, current: 0 });
+});
+
+test("the trusted plugin in the docs works", async () => {
+  const file = join(temporaryFolder(), "plugin.mjs");
+  const urlOf = (path) => JSON.stringify(pathToFileURL(join(ROOT, path)).href);
+  const source = codeIn("docs/plugins.md", "js")
+    .replace('"recall-graph/plugin"', urlOf("dist/plugin.js"))
+    .replace('"zod"', urlOf("node_modules/zod/index.js"));
+  writeFileSync(file, source);
+
+  const s = await openTestStore({ plugins: [(await import(pathToFileURL(file).href)).default] });
+  await s.cell({ title: "The cache is slow" });
+  await s.cell({ title: "Drop the cache", kind: "decision" });
+  await s.call("worker", { once: true });
+
+  expect(await s.call("decided", { query: "cache" })).toEqual({ titles: ["Drop the cache"] });
 });
 
 test("the version is the package's", () => {

@@ -1,7 +1,6 @@
 import type { CellFilter, Graph } from "../../../kernel/index.js";
 import { defineExtensionPoint } from "../../../schemas/index.js";
 import type { Ranked, Scored } from "../reading/corrections.js";
-import type { Query } from "../text/query.js";
 
 export type Facet = [family: string, values: string[]];
 
@@ -27,10 +26,8 @@ export interface Search {
     request: SearchRequest,
     show: (graph: Graph, ranked: Ranked[], capped: boolean) => Result,
   ): Promise<Result>;
-  /** A question's terms, its dates and, with a model, its vector. Ask before the read. */
-  query(text: string, asOf?: number): Promise<Query>;
-  /** The best active cells, and the replaced ones among them. Plain text is matched by words alone. */
-  best(graph: Graph, query: Query | string, filter: CellFilter, limit: number): Scored[];
+  /** The best active cells, and the replaced ones among them. By words alone. */
+  best(graph: Graph, query: string, filter: CellFilter, limit: number): Scored[];
   /** The newest active cells that hold every one of these `indexTerms`. */
   withAll(graph: Graph, terms: string[], limit: number): { id: string }[];
   /** Active cells by how much they share with these terms, whatever their confidence. */

@@ -1,5 +1,4 @@
 import type { Context, Search } from "../../sdk/index.js";
-import { cellQuery } from "./cell-query.js";
 import { cellsWithFacets } from "./facets.js";
 import { findCells } from "./find.js";
 import { bestMatches } from "./rank.js";
@@ -10,7 +9,6 @@ import { cellsWithAll } from "./similar.js";
 export function searchService(context: Context): Search {
   return {
     find: (request, show) => findCells(request, context, show),
-    query: (text, asOf) => cellQuery(text, context, asOf),
     best: bestMatches,
     withAll: cellsWithAll,
     withSome: (graph, terms, limit) => findMatches(graph, terms, { active: true }, limit),
