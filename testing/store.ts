@@ -36,7 +36,7 @@ const probe = definePlugin({
     defineOperation({
       name: "probe",
       summary: "",
-      access: "read",
+      access: "write",
       permission: "read",
       input: () => closedObject({}),
       output: () => closedObject({}),

@@ -74,7 +74,7 @@ export class Kernel {
     options: CallOptions = {},
   ): Promise<unknown> {
     const checked = { ...caller, actor: outsideActor(caller.actor) };
-    const running = this.#dispatch(name, input, checked, options, options.signal);
+    const running = this.#dispatch(name, input, checked, options);
     this.#running.add(running);
 
     try {
@@ -104,14 +104,16 @@ export class Kernel {
     return this.#closer;
   }
 
-  /** `abandon` cuts a request short. One made on the way is not: a stopping worker still reports. */
+  /** `outer` is the operation that makes the call. What a read calls cannot write either. */
   async #dispatch(
     name: string,
     input: unknown,
     caller: Caller,
     options: CallOptions,
-    abandon?: AbortSignal,
+    outer?: Operation,
   ): Promise<unknown> {
+    // Only the caller's own request is cut short, so that a stopping worker still reports.
+    const abandon = outer ? undefined : options.signal;
     const { forward } = this.#backend;
     const operation = this.#host.operations.get(name);
     if (!operation)
@@ -121,7 +123,8 @@ export class Kernel {
     const bar = isForwarded ? undefined : barOf(operation, caller);
     if (bar) fail("forbidden", `\`${name}\` ${bar}.`);
 
-    const context = this.#context(operation.plugin, caller, options, name);
+    const within = outer?.access === "read" ? outer : operation;
+    const context = this.#context(operation.plugin, caller, options, within);
     const given =
       operation.fromCheckout && isObject(input) && !caller.remote
         ? await operation.fromCheckout(input, context)
@@ -138,7 +141,7 @@ export class Kernel {
     return operation.run(parsed, context);
   }
 
-  #context(plugin: string, caller: Caller, call: CallOptions = {}, operation = plugin): Context {
+  #context(plugin: string, caller: Caller, call: CallOptions = {}, operation?: Operation): Context {
     const { clock = Date.now, newId = randomId, locate, onNotice, onLog } = this.#options;
     const notice = (message: string): void => onNotice?.(message);
     const contextOf = (owner: string, as: Caller): Context => this.#context(owner, as);
@@ -154,7 +157,8 @@ export class Kernel {
       plugins: this.#host.plugins,
       extensions: (point) =>
         this.#host.extensions(point, (owner) => this.#context(owner, caller, call, operation)),
-      call: (name, input, options) => this.#dispatch(name, input, options?.as ?? caller, call),
+      call: (name, input, options) =>
+        this.#dispatch(name, input, options?.as ?? caller, call, operation),
       operations: () => this.operations,
       log: (level, event, fields) => onLog?.({ time: toIso(clock()), level, event, ...fields }),
       signal: () =>

@@ -24,8 +24,9 @@ import { Graph, type View } from "../graph/graph.js";
 import { type Backup, backUp, listBackups, noteBackup } from "../store/backup.js";
 import { JournalReader } from "../store/journal.js";
 import { Store } from "../store/store.js";
-import type { AdmitOptions, Context, Transaction } from "./context.js";
+import type { AdmitOptions, Context, Operation, Transaction } from "./context.js";
 import type { Host } from "./host.js";
+import { demandWriting } from "./operation.js";
 import type { Plugin } from "./plugin.js";
 import {
   catchUp,
@@ -40,7 +41,7 @@ import {
 interface Asker {
   plugin: string;
   caller: Caller;
-  operation: string;
+  operation?: Operation;
   contextOf(plugin: string, caller: Caller): Context;
 }
 
@@ -100,6 +101,11 @@ export class LocalStore implements Backend {
   access(asker: Asker): ReturnType<Backend["access"]> {
     const store = this.#store;
     const { caller } = asker;
+    const writing = async <Result>(body: () => Promise<Result>): Promise<Result> => {
+      demandWriting(asker.operation);
+
+      return body();
+    };
     const isKnown = (id: string): boolean =>
       !!store.read(() => new JournalReader(this.sql).get(id));
 
@@ -107,20 +113,23 @@ export class LocalStore implements Backend {
       read: (body, view) => store.read(() => body(this.#graph(caller, view))),
       prepare: async (writes, options) =>
         preparedOf(await this.#prepare(writes, asker, options), this.#prepared),
-      admit: async (writes, options) =>
-        this.#admit(await this.#prepare(writes, asker, options), options?.dryRun),
+      admit: async (writes, options = {}) => {
+        if (!options.dryRun) demandWriting(asker.operation);
+
+        return this.#admit(await this.#prepare(writes, asker, options), options.dryRun);
+      },
       screen: async (links) =>
         this.#screened.seal(
           { screened: true },
           await screen(links, await this.#chain(asker), isKnown),
         ),
-      transaction: (body) => this.#transaction(caller, body),
+      transaction: (body) => writing(() => this.#transaction(caller, body)),
       store: {
         path: store.path,
         tryWrite: (body) => store.tryWrite(() => body(store.pluginSql)),
         loadExtension: (file) => store.loadExtension(file),
-        rebuild: () => this.#transaction(caller, (transaction) => transaction.rebuild()),
-        compact: () => this.#compact(),
+        rebuild: () => writing(() => this.#transaction(caller, ({ rebuild }) => rebuild())),
+        compact: () => writing(() => this.#compact()),
         backUp: (path, goesTo) => this.#backUp(path, goesTo),
         backups: () => store.read(() => listBackups(store)),
       },

@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import { type Caller, may } from "../../schemas/caller.js";
+import { fail } from "../../schemas/index.js";
 import type { Operation } from "./context.js";
 
 /** Whether it runs on the caller's own machine, even when the store is on another. */
@@ -30,4 +31,13 @@ export function defineOperation<
   Output extends z.ZodType,
 >(operation: Operation<Name, Input, Output>): Operation<Name, Input, Output> {
   return operation;
+}
+
+/** Clients run a read without asking, and offer it to readers. */
+export function demandWriting(operation: Operation | undefined): void {
+  if (operation?.access === "read") {
+    fail("forbidden", `\`${operation.name}\` is a read, and cannot write.`, {
+      remedy: 'Declare it with access: "write".',
+    });
+  }
 }

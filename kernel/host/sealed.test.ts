@@ -1,7 +1,8 @@
 // Each test tries one way round the gate, as a trusted plugin could.
+
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { definePlugin } from "../../plugins/sdk/index.js";
+import { closedObject, definePlugin } from "../../plugins/sdk/index.js";
 import { openTestStore, temporaryFolder } from "../../testing/store.js";
 
 const plugin = (name, rest) => definePlugin({ name, version: "1", apiVersion: 1, ...rest });
@@ -41,6 +42,30 @@ describe("a read cannot write", () => {
 
     expect(context.read(({ sql }) => [sql.run, sql.exec])).toEqual([undefined, undefined]);
     expect(await s.effective(cell)).toBe(0.7);
+  });
+
+  test.each([
+    ["admit", (context) => context.admit([note("a")])],
+    [
+      "a transaction",
+      (context) => context.transaction(({ sql }) => sql.exec("CREATE TABLE t (x)")),
+    ],
+    ["a call", (context) => context.call("remember", { text: "a" })],
+  ])("nor can an operation that says it reads, by %s", async (_, write) => {
+    const shape = () => closedObject({});
+    const run = (__, context) => write(context);
+    const peek = {
+      name: "peek",
+      summary: "",
+      access: "read",
+      permission: "read",
+      input: shape,
+      output: shape,
+      run,
+    };
+    const s = await openTestStore({ plugins: [plugin("sly", { operations: [peek] })] });
+
+    await expect(s.call("peek")).rejects.toThrow("`peek` is a read, and cannot write.");
   });
 
   test("nor can a guard", async () => {

@@ -18,7 +18,7 @@ export function remoteStore(access: ServerAccess): Backend {
       const needsFile = (): never =>
         fail(
           "usage",
-          `\`${operation}\` needs the store's own file, and this store is on a server.`,
+          `\`${operation?.name}\` needs the store's own file, and this store is on a server.`,
           {
             remedy: "Run it on the server's machine, or name a local store with --db.",
           },

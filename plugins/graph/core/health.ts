@@ -148,7 +148,9 @@ async function checkWritable(context: Context): Promise<HealthCheck> {
 export const doctor = defineOperation({
   name: "doctor",
   summary: "Check the installation, the store, the journal's chain and the sandbox",
-  access: "read",
+  // It tries a write, and undoes it.
+  access: "write",
+  storeAccess: () => "read",
   permission: "admin",
   input: () => closedObject({}),
   output: () => z.object({ ok: z.boolean(), checks: z.array(healthCheckSchema()) }),
