@@ -1,3 +1,4 @@
+export type { Adoption } from "./admission/adopt.js";
 export type { Prepared, Screened } from "./admission/handles.js";
 export type * from "./admission/hooks.js";
 export { resolvePurge } from "./admission/plan-undo.js";
@@ -12,6 +13,7 @@ export * from "./host/kernel.js";
 export type { Backend } from "./host/local-store.js";
 export * from "./host/operation.js";
 export * from "./host/plugin.js";
-export { operationsOf, withParts } from "./host/roster.js";
+export { operationsOf, rosterOf, withParts } from "./host/roster.js";
+export type { Backup } from "./store/backup.js";
 export type { Verification } from "./store/journal.js";
 export { type Format, IN_MEMORY, type OwnDatabase, openDatabase } from "./store/store.js";

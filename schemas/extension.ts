@@ -4,10 +4,15 @@
  */
 export interface ExtensionPoint<Value> {
   readonly name: string;
+  /** It is about stored data, so idle plugins fill it too. */
+  readonly evenIdle?: true;
   /** Never set. It carries the type. */
   readonly value?: Value;
 }
 
-export function defineExtensionPoint<Value>(name: string): ExtensionPoint<Value> {
-  return { name };
+export function defineExtensionPoint<Value>(
+  name: string,
+  options: { evenIdle?: true } = {},
+): ExtensionPoint<Value> {
+  return { name, ...options };
 }

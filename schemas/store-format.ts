@@ -205,7 +205,9 @@ export const DERIVED_TABLES = [
   "tallies",
 ];
 
-export const KERNEL_TABLES = ["journal", "plugins", "backups", ...DERIVED_TABLES];
+const VIEWS = ["cells_v1", "relations_v1", "verdicts_v1"];
+
+export const KERNEL_TABLES = ["journal", "plugins", "backups", ...DERIVED_TABLES, ...VIEWS];
 
 /** Expiry is left out: it depends on the moment of the read. */
 export type StoredStatus = Exclude<CellStatus, "expired">;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { contribute, definePlugin, JOURNAL_CONSUMERS } from "../plugins/sdk/index.js";
-import { openTestStore } from "../testing/store.js";
+import { bytesOnDisk, openTestStore } from "../testing/store.js";
 
 const consuming = (name, consume) =>
   definePlugin({
@@ -46,4 +46,31 @@ test("one that throws gets the page again, holds up no other, and shows in the s
   await s.cell();
   await s.call("worker", { once: true });
   expect([pages, await failing()]).toEqual([{ flaky: [1, 2], steady: [1, 1] }, []]);
+});
+
+test("what one erases on a purge is gone from the file", async () => {
+  const mirror = (context) => ({
+    name: "mirror",
+    consume: (entries) =>
+      context.transaction(({ sql }) => {
+        for (const { action, content } of entries) {
+          if (action === "cell") sql.run("INSERT INTO mirror VALUES (?)", content.title);
+          if (action === "purge") sql.run("DELETE FROM mirror");
+        }
+      }),
+  });
+  const plugin = {
+    ...consuming("mirror"),
+    migrations: ["CREATE TABLE mirror (title)"],
+    contributions: [contribute(JOURNAL_CONSUMERS, mirror)],
+  };
+  const s = await openTestStore({ plugins: [plugin] });
+  const cell = await s.cell({ title: "narwhal" });
+  await s.call("worker", { once: true });
+
+  await s.call("purge", { refs: [cell.id], apply: true });
+  expect(bytesOnDisk(s.db).includes("narwhal")).toBe(true);
+
+  await s.call("worker", { once: true });
+  expect(bytesOnDisk(s.db).includes("narwhal")).toBe(false);
 });

@@ -59,6 +59,8 @@ async function catchUp(consumer: JournalConsumer, context: Context, signal: Abor
       throw new Error(`${name}: ${(await loadRedactor())(messageOf(error)).text}`);
     }
 
+    // What it has just deleted is in the file still, since the purge itself came first.
+    if (entries.some(({ action }) => action === "purge")) await context.store.compact();
     await save(last, false);
   }
 }

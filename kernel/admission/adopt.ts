@@ -1,4 +1,4 @@
-import { fail, type Sql } from "../../schemas/index.js";
+import { type Caller, chainHash, fail, type Sql, sha256 } from "../../schemas/index.js";
 import type { ChainLink } from "../../schemas/journal/chain.js";
 import { fingerprintOf } from "../../schemas/journal/digest.js";
 import { type Draft, EDGE, type Entry, type EntryOf } from "../../schemas/journal/entry.js";
@@ -8,7 +8,12 @@ import { Rules } from "../graph/rules.js";
 import { type Journal, toEntry } from "../store/journal.js";
 import { Applier, type CommitEnvironment, demandUniqueNames } from "./apply.js";
 import { planErasure } from "./plan-undo.js";
-import { digestWith, type Screening } from "./screen.js";
+
+export interface Screening {
+  caller: Caller;
+  /** Of all that the hooks were shown. Missing if no hook judges imports. */
+  digest?: string;
+}
 
 export interface Adoption {
   added: number;
@@ -74,7 +79,7 @@ export function adopt(
   links: Iterable<ChainLink>,
   { caller, digest }: Screening,
   environment: CommitEnvironment,
-): Adoption {
+): Adoption & Pick<Screening, "digest"> {
   const { sql, reader } = environment.store;
   const applier = new Applier(environment);
   const { journal, after: ownEntries } = applier;
@@ -97,7 +102,7 @@ export function adopt(
   let seen = digest === undefined ? undefined : "";
 
   for (const link of links) {
-    if (seen !== undefined) seen = digestWith(seen, link);
+    if (seen !== undefined) seen = sha256(chainHash(seen, link) + link.content);
 
     const entry = toEntry({ ...link, seq: 0 });
     const { action, targetId } = entry;
@@ -115,8 +120,6 @@ export function adopt(
     if (!known) apply(journal.link(link, entry));
     counts[known ? "known" : "added"] += 1;
   }
-
-  if (seen !== digest) fail("forbidden", "These are not the entries that the hooks passed.");
 
   for (const id of editedThere) {
     const standing = graph
@@ -143,5 +146,5 @@ export function adopt(
 
   demandUniqueNames(records, graph);
 
-  return { ...counts, purged: [...purged.keys()] };
+  return { ...counts, purged: [...purged.keys()], digest: seen };
 }

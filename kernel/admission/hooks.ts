@@ -68,6 +68,8 @@ export type Hook = MutateHook | ValidateHook;
 /** The operator's say over one plugin. It overrides what the plugin's hooks ask for. */
 export interface PluginSettings extends HookOptions {
   enabled?: boolean;
+  /** It offers and judges nothing, but what it has stored is kept up to date, backed up and purged. */
+  idle?: boolean;
   /** Its hooks only warn of what they would have done. */
   reportOnly?: boolean;
   config?: unknown;

@@ -226,9 +226,10 @@ export class Graph {
    * can filter before it limits. `cells.seq` is the cell's position in the journal.
    */
   where(filter: CellFilter = {}): { condition: string; params: Record<string, SqlValue> } {
-    const { projects, asOf } = this.view;
+    const { projects, asOf, upTo } = this.view;
     const clauses: [string, string, SqlValue | undefined][] = [
       ["asOf", "cells.at <= :asOf", asOf],
+      ["upTo", "cells.seq <= :upTo", upTo],
       ["kind", "cells.kind = :kind", filter.kind],
       ["since", "cells.created_at >= :since", filter.since],
       ["until", "cells.created_at <= :until", filter.until],
@@ -247,7 +248,9 @@ export class Graph {
     const used = clauses.filter(([, , value]) => value !== undefined);
 
     // Only a superseded cell can lead to a live one, so at present the other dead ones are skipped.
-    const standing = asOf === undefined ? "cells.status IN ('active', 'superseded')" : "1";
+    const standing = this.#evidence.rules.present
+      ? "cells.status IN ('active', 'superseded')"
+      : "1";
 
     const extra = filter.also ? [`(${filter.also.condition})`] : [];
 

@@ -10,15 +10,15 @@ import {
 import type { LoadedHook, PluginSettings } from "../admission/hooks.js";
 import type { Context, RegisteredOperation } from "./context.js";
 import type { Plugin, ProjectLookup, WritePath } from "./plugin.js";
-import { invalid, operationsOf, rosterOf } from "./roster.js";
+import { invalid, operationsOf, rosterOf, withParts } from "./roster.js";
 
 export type LoadedPath = WritePath & { plugin: string };
 
 /** The enabled plugins, their operations, and their lazily loaded code. */
 export class Host {
   readonly plugins: readonly Plugin[];
-  /** Those that are turned off, whose tables a purge must still reach. */
-  readonly dormant: readonly Plugin[];
+  /** These and the idle ones. */
+  readonly kept: readonly Plugin[];
   readonly operations = new Map<string, RegisteredOperation>();
   readonly #owners = new Map<string, string>();
   readonly #settings: Map<string, PluginSettings>;
@@ -27,10 +27,15 @@ export class Host {
   constructor(plugins: readonly Plugin[], settings: Record<string, PluginSettings> = {}) {
     this.#settings = new Map(Object.entries(settings));
 
-    const { on, off } = rosterOf(plugins, (name) => this.settings(name).enabled !== false);
-    [this.plugins, this.dormant] = [on, off];
+    const isOn = (name: string): boolean => this.settings(name).enabled !== false;
+    const someIdle = Object.values(settings).some(({ idle }) => idle);
 
-    for (const operation of operationsOf(on)) {
+    this.kept = rosterOf(plugins, isOn);
+    this.plugins = someIdle
+      ? rosterOf(plugins, (name) => isOn(name) && !this.settings(name).idle)
+      : this.kept;
+
+    for (const operation of operationsOf(this.plugins)) {
       const owner = this.operations.get(operation.name)?.plugin;
       if (owner)
         invalid(operation.plugin, `declares \`${operation.name}\`, which \`${owner}\` has`);
@@ -38,7 +43,7 @@ export class Host {
       this.operations.set(operation.name, operation);
     }
 
-    for (const { name, families = [] } of [...on, ...off]) {
+    for (const { name, families = [] } of withParts(plugins)) {
       for (const family of families) {
         const owner = this.#owners.get(family);
         if (owner) invalid(name, `claims the family \`${family}\`, which \`${owner}\` has`);
@@ -49,13 +54,17 @@ export class Host {
   }
 
   noSuchOperation(name: string): never {
-    const off = operationsOf(this.dormant).find((operation) => operation.name === name);
+    const owner = this.kept.find(({ operations }) =>
+      operations?.some((each) => each.name === name),
+    );
+    if (!owner)
+      fail("usage", `There is no such operation.${didYouMean(name, this.operations.keys())}`);
 
-    return off
-      ? fail("usage", `\`${name}\` needs a plugin that is turned off.`, {
-          remedy: "See `recall plugin list`.",
-        })
-      : fail("usage", `There is no such operation.${didYouMean(name, this.operations.keys())}`);
+    const needed = [owner.name, ...(owner.requires ?? [])].find((each) => this.settings(each).idle);
+
+    return fail("usage", `\`${name}\` needs a plugin that is turned off.`, {
+      remedy: `Run \`recall plugin ${needed ? `enable ${needed}` : "list"}\`.`,
+    });
   }
 
   demandOwner(plugin: string, write: Write | undefined): void {
@@ -71,7 +80,7 @@ export class Host {
 
   /** A project's own name, and those that the plugins know it by. */
   namesOf(project: string, lookup: ProjectLookup): string[] {
-    const others = this.plugins.flatMap((plugin) => plugin.projectNames?.(project, lookup) ?? []);
+    const others = this.kept.flatMap((plugin) => plugin.projectNames?.(project, lookup) ?? []);
 
     return [...new Set([project, ...others])];
   }
@@ -96,6 +105,9 @@ export class Host {
 
     for (const { plugin, hooks = [], hostedHooks } of await this.writePaths()) {
       for (const hook of hooks) {
+        if (hook.phase === "validate" && !this.plugins.some(({ name }) => name === plugin))
+          continue;
+
         const { name, order, timeoutMs, onFailure } = hook;
         const settings = { order, timeoutMs, onFailure, ...this.settings(plugin) };
 
@@ -111,7 +123,7 @@ export class Host {
   }
 
   writePaths(): Promise<LoadedPath[]> {
-    this.#writePaths ??= this.loadWritePaths(this.plugins);
+    this.#writePaths ??= this.#loadWritePaths();
 
     return this.#writePaths;
   }
@@ -122,7 +134,7 @@ export class Host {
   ): Promise<Value[]> {
     const values: Value[] = [];
 
-    for (const { name, contributions } of this.plugins) {
+    for (const { name, contributions } of point.evenIdle ? this.kept : this.plugins) {
       for (const { point: filled, load } of contributions ?? []) {
         if (filled !== point.name) continue;
 
@@ -144,10 +156,10 @@ export class Host {
     }
   }
 
-  async loadWritePaths(plugins: readonly Plugin[]): Promise<LoadedPath[]> {
+  async #loadWritePaths(): Promise<LoadedPath[]> {
     const paths: LoadedPath[] = [];
 
-    for (const { name, writePath } of plugins) {
+    for (const { name, writePath } of this.kept) {
       if (writePath) paths.push({ ...(await this.#load(name, writePath)), plugin: name });
     }
 

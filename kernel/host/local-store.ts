@@ -1,8 +1,10 @@
 import {
   authorOf,
   type Caller,
+  type ChainLink,
   demand,
   demandProject,
+  fail,
   GLOBAL_PROJECT,
   type Outcome,
   POLICY,
@@ -11,7 +13,7 @@ import {
   randomId,
   type WriteInput,
 } from "../../schemas/index.js";
-import { adopt } from "../admission/adopt.js";
+import { adopt, type Screening } from "../admission/adopt.js";
 import { Applier, type CommitEnvironment } from "../admission/apply.js";
 import { type Admitted, admitAll, type Chain } from "../admission/chain.js";
 import { commit, refusalOf } from "../admission/commit.js";
@@ -19,18 +21,18 @@ import { Handles, type Prepared, preparedOf, type Screened } from "../admission/
 import { blaming } from "../admission/hook-call.js";
 import type { ReadContext } from "../admission/hooks.js";
 import { pendingReview } from "../admission/review.js";
-import { type Screening, screen } from "../admission/screen.js";
+import { judge, judgingImports } from "../admission/screen.js";
 import { Graph, type View } from "../graph/graph.js";
 import { type Backup, backUp, listBackups, noteBackup } from "../store/backup.js";
 import { JournalReader } from "../store/journal.js";
-import { Store } from "../store/store.js";
+import { Store, withCopy } from "../store/store.js";
 import type { AdmitOptions, Context, Operation, Transaction } from "./context.js";
 import type { Host } from "./host.js";
 import { demandWriting } from "./operation.js";
 import type { Plugin } from "./plugin.js";
 import {
+  absentPlugins,
   catchUp,
-  hasBeenOn,
   isBehind,
   migratePlugin,
   needsUpgrade,
@@ -85,7 +87,7 @@ export class LocalStore implements Backend {
     const local = new LocalStore(await Store.open(path, options.lockTimeoutMs), host, options);
 
     try {
-      await local.#bringUpToDate(host.plugins);
+      await local.#bringUpToDate();
     } catch (error) {
       local.close();
       throw error;
@@ -106,8 +108,6 @@ export class LocalStore implements Backend {
 
       return body();
     };
-    const isKnown = (id: string): boolean =>
-      !!store.read(() => new JournalReader(this.sql).get(id));
 
     return {
       read: (body, view) => store.read(() => body(this.#graph(caller, view))),
@@ -119,10 +119,7 @@ export class LocalStore implements Backend {
         return this.#admit(await this.#prepare(writes, asker, options), options.dryRun);
       },
       screen: async (links) =>
-        this.#screened.seal(
-          { screened: true },
-          await screen(links, await this.#chain(asker), isKnown),
-        ),
+        this.#screened.seal({ screened: true }, await this.#screen(links, asker)),
       transaction: (body) => writing(() => this.#transaction(caller, body)),
       store: {
         path: store.path,
@@ -190,6 +187,38 @@ export class LocalStore implements Backend {
     };
   }
 
+  /** The hooks judge each entry in a copy of the store that has the entries before it. */
+  async #screen(links: Iterable<ChainLink>, asker: Asker): Promise<Screening> {
+    const { caller } = asker;
+    demand(caller, "admin", "Importing a journal");
+
+    let read = this.access(asker).read;
+    const contextOf: Asker["contextOf"] = (...whose) => ({
+      ...asker.contextOf(...whose),
+      read: (body, view) => read(body, view),
+    });
+    const chain = judgingImports(await this.#chain({ ...asker, contextOf }));
+    if (chain.hooks.length === 0) return { caller };
+
+    return withCopy(this.#store, async (copy) => {
+      const rehearsal = new LocalStore(copy, this.#host, this.#options);
+      const journal = new JournalReader(copy.reader);
+      const { seq: own } = journal.head();
+      const { digest } = await rehearsal.#write((environment, indexed) =>
+        indexed(adopt(links, { caller, digest: "" }, environment)),
+      );
+
+      for (const entry of journal.after(own)) {
+        const before = { upTo: entry.seq - 1, now: entry.at };
+        read = (body, view) => rehearsal.access(asker).read(body, { ...before, ...view });
+
+        await judge(entry, chain);
+      }
+
+      return { caller, digest };
+    });
+  }
+
   async #admit(batch: Admitted, dryRun = false): Promise<Outcome[]> {
     return (
       refusalOf(batch) ??
@@ -210,7 +239,7 @@ export class LocalStore implements Backend {
 
     return store.write(() =>
       body({ store, paths, now: this.#now(), newId }, (value) => {
-        catchUp(store, this.#host.plugins, paths);
+        catchUp(store, this.#host.kept, paths);
 
         return value;
       }),
@@ -228,9 +257,21 @@ export class LocalStore implements Backend {
         sql: store.pluginSql,
         graph: (view) => new Graph(this.sql, environment.now, view, caller.projects),
         commit: (prepared) => indexed(commit(this.#prepared.open(prepared), environment)),
-        adopt: (screened, links) =>
-          indexed(adopt(links, this.#screened.open(screened), environment)),
-        rebuild: () => rebuild(store, this.#host.plugins, environment.paths),
+        adopt: (screened, links) => {
+          const screening = this.#screened.open(screened);
+
+          return store.attempt(
+            () => {
+              const { digest, ...adoption } = adopt(links, screening, environment);
+              if (digest !== screening.digest)
+                fail("forbidden", "These are not the entries that the hooks passed.");
+
+              return indexed(adoption);
+            },
+            () => true,
+          );
+        },
+        rebuild: () => rebuild(store, this.#host.kept, environment.paths),
         notePolicy(change, details) {
           const applier = new Applier({ ...environment, paths: [] });
           const content = { value: JSON.parse(JSON.stringify({ change, ...details })) };
@@ -250,12 +291,12 @@ export class LocalStore implements Backend {
     );
   }
 
-  async #bringUpToDate(plugins: readonly Plugin[]): Promise<void> {
-    const store = this.#store;
+  async #bringUpToDate(): Promise<void> {
+    const [store, plugins] = [this.#store, this.#host.kept];
     const behind = (): Plugin[] => plugins.filter((plugin) => isBehind(store.sql, plugin));
     if (store.read(behind).length === 0) return;
 
-    const paths = await this.#host.loadWritePaths(plugins);
+    const paths = await this.#host.writePaths();
 
     if (store.read(() => plugins.some((plugin) => needsUpgrade(store.sql, plugin)))) {
       const { path } = await this.#backUp();
@@ -281,13 +322,13 @@ export class LocalStore implements Backend {
 
   async #compact(): Promise<boolean> {
     const store = this.#store;
-    const dormant = this.#host.dormant.filter((plugin) => hasBeenOn(store.sql, plugin));
-    await this.#bringUpToDate(dormant);
+    const paths = await this.#host.writePaths();
 
-    const paths = [
-      ...(await this.#host.writePaths()),
-      ...(await this.#host.loadWritePaths(dormant)),
-    ];
+    for (const name of absentPlugins(store.sql, this.#host.kept)) {
+      this.#notice(
+        `The plugin ${name} is off, so its tables may hold purged text. Enable it, and run \`recall compact\`.`,
+      );
+    }
 
     await store.write(() => {
       for (const path of paths)

@@ -41,8 +41,12 @@ export function isBehind(sql: Sql, plugin: Plugin): boolean {
   return !state || state.version < known || state.projected < new JournalReader(sql).head().seq;
 }
 
-export function hasBeenOn(sql: Sql, { name }: Plugin): boolean {
-  return stateOf(sql, name) !== undefined;
+/** The plugins that have tables here, and are not among these. */
+export function absentPlugins(sql: Sql, plugins: readonly Plugin[]): string[] {
+  return sql
+    .all<{ name: string }>("SELECT name FROM plugins")
+    .map(({ name }) => name)
+    .filter((name) => !plugins.some((plugin) => plugin.name === name));
 }
 
 /** Whether its migrations would change tables that are there already. */

@@ -33,11 +33,11 @@ export function operationsOf(plugins: readonly Plugin[]): RegisteredOperation[] 
   );
 }
 
-/** The plugins and parts that are on, each after those that it requires, and the rest. */
+/** The plugins and parts that are on, each after those that it requires. */
 export function rosterOf(
   plugins: readonly Plugin[],
   isEnabled: (name: string) => boolean,
-): { on: Plugin[]; off: Plugin[] } {
+): Plugin[] {
   const byName = new Map<string, Plugin>();
   const on = new Set<Plugin>();
 
@@ -63,7 +63,7 @@ export function rosterOf(
     return !missing;
   };
 
-  const off = [...byName.values()].filter((plugin) => !turnOn(plugin, []));
+  for (const plugin of byName.values()) turnOn(plugin, []);
 
-  return { on: [...on], off };
+  return [...on];
 }

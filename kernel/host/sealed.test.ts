@@ -1,6 +1,7 @@
 // Each test tries one way round the gate, as a trusted plugin could.
 
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { closedObject, definePlugin } from "../../plugins/sdk/index.js";
 import { openTestStore, temporaryFolder } from "../../testing/store.js";
@@ -83,6 +84,8 @@ test.each([
   "DELETE\nFROM [verdicts]",
   "REPLACE INTO plugins VALUES ('search', 1, 99)",
   "DROP TABLE IF EXISTS journal",
+  "DELETE FROM /* all */ cells",
+  "DROP VIEW cells_v1",
 ])("a transaction cannot change the kernel's tables: %s", async (statement) => {
   const s = await openTestStore();
   const cell = await s.cell();
@@ -95,6 +98,22 @@ test.each([
   }
 
   expect(await s.effective(cell)).toBe(0.7);
+});
+
+test("a transaction may mention those tables, and writes nothing once it has ended", async () => {
+  const context = await (await openTestStore()).context();
+  const prepared = await context.prepare([note("late")]);
+
+  const { sql, commit } = await context.transaction((transaction) => {
+    transaction.sql.exec("CREATE TABLE mine (x) -- never update cells");
+    transaction.sql.run("INSERT INTO mine VALUES ('copied into journal')");
+
+    return transaction;
+  });
+
+  expect(() => sql.run("DELETE FROM mine")).toThrow("has ended");
+  expect(() => commit(prepared)).toThrow("has ended");
+  expect(sql.all("SELECT x FROM mine")).toHaveLength(1);
 });
 
 describe("a prepared write", () => {
@@ -183,6 +202,25 @@ describe("an import", () => {
       "rollback",
     ]);
     expect(imported).toMatchObject(JSON.parse(JSON.stringify(sent)));
+  });
+
+  test("is judged entry by entry, each with those before it in the graph", async () => {
+    const seen = [];
+    const run = (_, { read }) =>
+      void seen.push(read((graph) => [...graph.activeCells()].map((id) => graph.cell(id).title)));
+    const hooks = [{ name: "looks", phase: "validate", run }];
+    const { file } = await archiveOf(async (s) => [
+      await s.cell({ title: "a" }),
+      await s.cell({ title: "b" }),
+    ]);
+    const s = await openTestStore({
+      plugins: [plugin("policy", { writePath: () => ({ hooks }) })],
+    });
+
+    await s.call("import", { file });
+
+    expect(seen).toEqual([[], ["a"]]);
+    expect(readdirSync(dirname(s.db)).filter((name) => name.includes("copy"))).toEqual([]);
   });
 
   test("is refused by a guard", async () => {

@@ -3,6 +3,7 @@ import {
   type ErrorCode,
   fail,
   issue,
+  KERNEL_TABLES,
   type ReadSql,
   RecallError,
   type Sql,
@@ -44,24 +45,40 @@ export function reader(db: Database.Database): ReadSql {
   );
 }
 
-/** It refuses SQL that would change one of the `barred` tables. */
-export function writer(db: Database.Database, barred: readonly string[] = []): Sql {
-  const changes = String.raw`INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM|TABLE(?:\s+IF\s+EXISTS)?`;
-  const pattern = RegExp(String.raw`\b(?:${changes})\W+(?:main\W+)?(${barred.join("|")})\b`, "i");
-
-  const allow = (text: string): string => {
-    const table = pattern.exec(text)?.[1];
-
-    return table
-      ? fail("forbidden", `The table ${table} is the kernel's.`, { remedy: "Admit a write." })
-      : text;
-  };
-  const prepare = statementsOf(db, ({ source }) => allow(source));
+export function writer(db: Database.Database, allow?: (text: string) => void): Sql {
+  const prepare = statementsOf(db, ({ source }) => allow?.(source));
 
   return {
     ...queries(prepare),
     run: (text, ...params) => prepare(text).run(...params).changes,
-    exec: (text) => void db.exec(allow(text)),
+    exec(text) {
+      allow?.(text);
+      db.exec(text);
+    },
+  };
+}
+
+const NOT_CODE = /'[^']*'|--.*|\/\*[\s\S]*?\*\//g;
+const CHANGES = String.raw`INTO|UPDATE(?:\s+OR\s+\w+)?|DELETE\s+FROM|(?:TABLE|VIEW)(?:\s+IF\s+EXISTS)?`;
+const KERNEL_CHANGE = RegExp(
+  String.raw`\b(?:${CHANGES})\W+(?:main\W+)?(${KERNEL_TABLES.join("|")})\b`,
+  "i",
+);
+
+/** It writes only under the lock, and never to the kernel's tables. */
+export function pluginWriter(db: Database.Database): Sql {
+  const sql = writer(db, (text) => {
+    const table = KERNEL_CHANGE.exec(text.replace(NOT_CODE, " "))?.[1];
+    if (table)
+      fail("forbidden", `The table ${table} is the kernel's.`, { remedy: "Admit a write." });
+  });
+  const locked = (): Sql =>
+    db.inTransaction ? sql : fail("forbidden", "That transaction has ended.");
+
+  return {
+    ...sql,
+    run: (text, ...params) => locked().run(text, ...params),
+    exec: (text) => locked().exec(text),
   };
 }
 

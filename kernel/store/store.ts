@@ -1,18 +1,26 @@
-import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import type Database from "better-sqlite3";
 import type { Sql } from "../../schemas/index.js";
 import {
   fail,
   KERNEL_MIGRATIONS,
-  KERNEL_TABLES,
   messageOf,
   type ReadSql,
   RecallError,
 } from "../../schemas/index.js";
 import { backUp, noteBackup } from "./backup.js";
-import { reader, storeError, writer } from "./connection.js";
+import { pluginWriter, reader, storeError, writer } from "./connection.js";
 import { JournalReader } from "./journal.js";
 
 export const IN_MEMORY = ":memory:";
@@ -93,7 +101,7 @@ export class Store {
     this.#lockTimeoutMs = lockTimeoutMs;
     this.sql = writer(this.#db);
     this.reader = reader(this.#db);
-    this.pluginSql = writer(this.#db, KERNEL_TABLES);
+    this.pluginSql = pluginWriter(this.#db);
   }
 
   static async open(
@@ -164,7 +172,7 @@ export class Store {
   /** Runs `body` inside the open transaction, and undoes it unless `keep` accepts its result. */
   attempt<Result>(body: () => Result, keep: (result: Result) => boolean): Result {
     let kept = false;
-    this.sql.run("SAVEPOINT attempt");
+    this.pluginSql.run("SAVEPOINT attempt");
 
     try {
       const result = body();
@@ -215,7 +223,12 @@ export class Store {
   #finish<Result>(body: () => Result): Result {
     try {
       const result = body();
-      if (result instanceof Promise) fail("internal", "A transaction cannot await anything.");
+      if (result instanceof Promise) {
+        // The rest of it runs after the lock is gone, and is refused.
+        result.catch(() => undefined);
+        fail("internal", "A transaction cannot await anything.");
+      }
+
       this.sql.run("COMMIT");
 
       return result;
@@ -318,4 +331,23 @@ export function openDatabase(
   options: { lockTimeoutMs?: number } = {},
 ): Promise<OwnDatabase> {
   return Store.open(path, options.lockTimeoutMs, format);
+}
+
+/** A private copy of the store, which lasts as long as `body`. */
+export async function withCopy<Result>(
+  store: Store,
+  body: (copy: Store) => Promise<Result>,
+): Promise<Result> {
+  // The system's temporary folder may be in memory, and a store can be larger than that.
+  const folder = mkdtempSync(
+    store.path === IN_MEMORY ? join(tmpdir(), "recall-") : `${store.path}-copy-`,
+  );
+
+  try {
+    const copy = await Store.open(backUp(store, join(folder, "store")).path);
+
+    return await body(copy).finally(() => copy.close());
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

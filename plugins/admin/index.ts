@@ -4,7 +4,7 @@ import type { TryOut } from "./installer/manage.js";
 import { secretsPlugin } from "./secrets/index.js";
 import { tokensPlugin } from "./tokens/index.js";
 
-export { loadTrusted } from "./installer/trusted.js";
+export { idleSettings, loadTrusted } from "./installer/trusted.js";
 export { newSecret, type Token } from "./tokens/tokens.js";
 
 export function adminPlugin(tryOut: TryOut) {

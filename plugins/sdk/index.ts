@@ -1,14 +1,19 @@
 // `recall-graph/plugin`: all that a plugin may import, ours or anyone's.
 
 export {
+  type AdmitOptions,
+  type Adoption,
   type AppliedChange,
+  type Backup,
   barOf,
   type CellFilter,
   type Context,
+  type Contribution,
   contribute,
   type Decision,
   defineOperation,
   definePlugin,
+  type Effects,
   type Format,
   findByPrefix,
   type Graph,
@@ -16,6 +21,7 @@ export {
   type HookContext,
   type HostedHook,
   IN_MEMORY,
+  type LogRecord,
   MIN_PREFIX,
   type MutateHook,
   type Operation,
@@ -37,6 +43,7 @@ export {
   type Transaction,
   toEdge,
   type ValidateHook,
+  type View,
   type WritePath,
 } from "../../kernel/index.js";
 export {
@@ -46,6 +53,7 @@ export {
   may,
   outsideActor,
   PERMISSIONS,
+  type Permission,
   ROLES,
   type Role,
   reaches,
@@ -125,7 +133,7 @@ export {
 export { schemaProblem } from "../../schemas/json-schema.js";
 export { lazy } from "../../schemas/lazy.js";
 export { checkBytes, checkDepth, formatBytes, LIMITS } from "../../schemas/limits.js";
-export { manifestSchema, PLUGIN_API_VERSION } from "../../schemas/manifest.js";
+export { type Manifest, manifestSchema, PLUGIN_API_VERSION } from "../../schemas/manifest.js";
 export {
   closedObject,
   fieldName,
@@ -199,6 +207,7 @@ export {
   outcomeSchema,
   type Write,
   type WriteInput,
+  type WriteType,
   writeSchemas,
 } from "../../schemas/write.js";
 export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";

@@ -84,6 +84,9 @@ async function answer({ agent, db, server }: HookOptions, event: HookEvent): Pro
     });
 
   try {
+    // The store's operator has turned the plugin off.
+    if (!recall.operations.some(({ name }) => name === "context")) return;
+
     const { enabled, text } = await recall.call("context", {
       agent,
       prompt,

@@ -17,7 +17,7 @@ import { workersPlugin } from "../../workers/index.js";
 /** Opens and closes a store in memory with these plugins too, which makes every check on them. */
 async function tryOut(plugins: Plugin[], settings: Record<string, PluginSettings>): Promise<void> {
   const kernel = await Kernel.open(IN_MEMORY, {
-    plugins: [...defaultPlugins(), ...plugins],
+    plugins: withDefaults(plugins),
     settings,
     locate: (folder) => ({ project: folder, db: IN_MEMORY }),
   });
@@ -43,4 +43,17 @@ export function defaultPlugins() {
     evalPlugin,
     adminPlugin(tryOut),
   ] as const;
+}
+
+/** Stores hold trusted plugins with these names. Ours keep nothing under them, so they give way. */
+const YIELDING = ["graph", "store", "eval", "admin"];
+
+export function withDefaults(added: readonly Plugin[]): Plugin[] {
+  const ours = defaultPlugins().map((plugin) =>
+    YIELDING.includes(plugin.name) && added.some(({ name }) => name === plugin.name)
+      ? { ...plugin, name: `built-in-${plugin.name}` }
+      : plugin,
+  );
+
+  return [...ours, ...added];
 }

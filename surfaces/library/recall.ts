@@ -8,9 +8,9 @@ import {
   type Plugin,
   type RegisteredOperation,
 } from "../../kernel/index.js";
-import { loadTrusted } from "../../plugins/admin/index.js";
+import { idleSettings, loadTrusted } from "../../plugins/admin/index.js";
 import { type Caller, parse, projectSchema } from "../../schemas/index.js";
-import { defaultPlugins } from "./default-plugins.js";
+import { type defaultPlugins, withDefaults } from "./default-plugins.js";
 import { isHomeStore, locateServer, locateStore, loginName } from "./location.js";
 import { remoteStore } from "./remote-store.js";
 import { projectOf } from "./repository.js";
@@ -122,7 +122,7 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
     const { token = env.RECALL_TOKEN, serverTimeoutMs: timeoutMs, onNotice } = options;
     const kernel = await Kernel.open(remoteStore({ url, token, timeoutMs, onNotice }), {
       ...options,
-      plugins: [...defaultPlugins(), ...plugins],
+      plugins: withDefaults(plugins),
       locate: (folder) => ({ project: projectOf(folder), db: url.href }),
     });
 
@@ -139,8 +139,8 @@ export async function openRecall<const Plugins extends readonly Plugin[] = []>(
 
   const kernel = await Kernel.open(path, {
     ...options,
-    plugins: [...defaultPlugins(), ...plugins, ...(installed?.plugins ?? [])],
-    settings: { ...installed?.settings, ...options.settings },
+    plugins: withDefaults([...plugins, ...(installed?.plugins ?? [])]),
+    settings: { ...(installed?.settings ?? idleSettings(path)), ...options.settings },
     locate: (folder) => ({
       project: projectOf(folder),
       db: named ? path : locateStore(undefined, { cwd: folder, env }),

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { Option } from "commander";
 import * as z from "zod";
 import type { RegisteredOperation } from "../../kernel/index.js";
-import { operationsOf as declaredBy, withParts } from "../../kernel/index.js";
+import { operationsOf as declaredBy, rosterOf, withParts } from "../../kernel/index.js";
 import { loadTrusted } from "../../plugins/admin/index.js";
 import {
   didYouMean,
@@ -50,7 +50,10 @@ export function operationsOf(db: unknown): RegisteredOperation[] {
   const named = typeof db === "string" && db !== "" ? db : undefined;
   const installed = loadTrusted(locateStore(named, { cwd: process.cwd(), env: process.env }));
 
-  return declaredBy(withParts([...defaultPlugins(), ...installed.plugins]));
+  return declaredBy([
+    ...rosterOf(defaultPlugins(), (name) => !installed.settings[name]?.idle),
+    ...withParts(installed.plugins),
+  ]);
 }
 
 export function setOf({ tool, plugin }: RegisteredOperation): string {

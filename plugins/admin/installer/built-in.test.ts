@@ -1,8 +1,12 @@
-import { chmodSync } from "node:fs";
+import { chmodSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { operationsOf } from "../../../surfaces/mcp/options.js";
 import { gatedClaim, NEW } from "../../../testing/checks.js";
+import { ROOT, start, testCli } from "../../../testing/cli.js";
 import { startReceiver } from "../../../testing/receiver.js";
-import { bytesOnDisk, openTestStore } from "../../../testing/store.js";
+import { bytesOnDisk, openTestStore, temporaryFolder } from "../../../testing/store.js";
+import { writePrivateFile } from "../../sdk/index.js";
 
 const ALL = ["memory", "agents", "search", "lattice", "solver", "eval"];
 
@@ -28,17 +32,62 @@ test("a store for CI alone still gates, alerts and refuses credentials", async (
   ]);
   expect(issues).toMatchObject([{ code: "secret_refused" }]);
   expect((await s.call("status")).plugins.filter((name) => ALL.includes(name))).toEqual([]);
-  await expect(s.call("search", { query: "x" })).rejects.toThrow("a plugin that is turned off");
+  await expect(s.call("search", { query: "x" })).rejects.toMatchObject({
+    remedy: "Run `recall plugin enable search`.",
+  });
+  expect((await s.call("history", { ref: s.claim.id })).lineage).toHaveLength(1);
 });
 
-test("search finds what was written while it was off", async () => {
-  const off = await turnOff(await openTestStore());
-  const cell = await off.cell({ title: "The pool holds forty" });
-  await off.call("plugin.enable", { name: "search" });
+test("a process that still has search finds what one without it writes", async () => {
+  const s = await openTestStore();
+  const cell = await (await turnOff(s)).cell({ title: "The pool holds forty" });
 
-  const { results } = await (await openTestStore({ db: off.db })).call("search", { query: "pool" });
+  expect((await s.call("search", { query: "pool" })).results).toMatchObject([{ id: cell.id }]);
+});
 
-  expect(results.map(({ id }) => id)).toEqual([cell.id]);
+test("backups and archives carry the data of plugins that are off", async () => {
+  const s = await openTestStore();
+  await s.call("memory.remember", { content: "The pool holds forty" });
+  await s.call("memory.recall", { query: "pool" });
+  writePrivateFile(`${s.db}-solvers/mine.json`, { kept: true });
+
+  const off = await turnOff(s);
+  const [archive, backup, db] = ["a", "b", "c"].map((name) => join(temporaryFolder(), name));
+  await off.call("export", { file: archive });
+  await off.call("backup", { file: backup });
+  await testCli().recall(["restore", backup, db]);
+
+  expect(readFileSync(archive, "utf8")).toContain("memory_uses");
+  expect(readFileSync(`${db}-solvers/mine.json`, "utf8")).toContain("kept");
+});
+
+test("the list of plugins, the hooks and the MCP tools follow what is off", async () => {
+  const s = await openTestStore();
+  const input = JSON.stringify({ hook_event_name: "SessionStart", cwd: temporaryFolder() });
+  const hook = () =>
+    start(process.execPath, [join(ROOT, "bin", "recall-hook.js"), "--agent", "claude"], {
+      input,
+      env: { RECALL_DB: s.db },
+    }).done;
+  await s.cell({
+    title: "Everyone's note",
+    scope: { project: "global" },
+    policy: { pinned: true },
+  });
+  expect((await hook()).stdout).toContain("Everyone");
+
+  await turnOff(s);
+  const { plugins } = (await testCli().recall(["plugin", "list", "--db", s.db])).json;
+
+  expect(await hook()).toMatchObject({ code: 0, stdout: "", stderr: "" });
+  expect(plugins.filter(({ enabled }) => !enabled).map(({ name }) => name)).toEqual(ALL);
+  expect(operationsOf(s.db).map(({ name }) => name)).not.toContain("search");
+});
+
+test.each(["graph", "store", "eval", "admin"])("a trusted plugin may be named %s", async (name) => {
+  const s = await openTestStore({ plugins: [{ name, version: "1", apiVersion: 1 }] });
+
+  expect((await s.call("status")).plugins).toEqual(expect.arrayContaining([name, "core", "evals"]));
 });
 
 test("a purge reaches the tables of plugins that are off", async () => {

@@ -26,7 +26,7 @@ export function turnedOff(store: string): string[] {
 }
 
 export function settingsFor(off: string[]): Record<string, PluginSettings> {
-  return Object.fromEntries(off.map((name) => [name, { enabled: false }]));
+  return Object.fromEntries(off.map((name) => [name, { idle: true }]));
 }
 
 /** `tryOut` throws if the store would not open with these settings. */

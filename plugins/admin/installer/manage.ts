@@ -59,7 +59,7 @@ function findListing(context: Context, name: string): Listing {
 
   const builtIn = context.plugins.some((plugin) => plugin.name === name);
   const hint = builtIn
-    ? ` That one is built in. Only ${OPTIONAL.join(", ")} can be turned off.`
+    ? ` That one is built in. Of those, ${OPTIONAL.join(", ")} can be disabled and enabled.`
     : didYouMean(
         name,
         all.map((listing) => listing.name),
@@ -145,6 +145,10 @@ async function store(
   return report;
 }
 
+function isOptional(context: Context, name: string): boolean {
+  return OPTIONAL.includes(name) && !allListings(context).some((listing) => listing.name === name);
+}
+
 function turn(context: Context, name: string, enabled: boolean, tryOut: TryOut) {
   const { plugins, settings } = loadTrusted(context.store.path);
 
@@ -201,7 +205,7 @@ export async function changePlugin(
   change: { enabled?: true; settings?: Settings },
   tryOut: TryOut,
 ): Promise<PluginReport> {
-  if (change.enabled && OPTIONAL.includes(name)) return turn(context, name, true, tryOut);
+  if (change.enabled && isOptional(context, name)) return turn(context, name, true, tryOut);
 
   const before = findInstallation(context, name);
   const after = { ...before, ...change, settings: { ...before.settings, ...change.settings } };
@@ -216,7 +220,7 @@ export async function disablePlugin(
   name: string,
   tryOut: TryOut,
 ): Promise<PluginReport> {
-  if (OPTIONAL.includes(name)) return turn(context, name, false, tryOut);
+  if (isOptional(context, name)) return turn(context, name, false, tryOut);
 
   const installation = readInstallation(
     context.store.path,

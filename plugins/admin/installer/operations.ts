@@ -33,7 +33,9 @@ const create = defineOperation({
   cli: { arguments: ["name"], examples: ["plugin new team-policy"] },
   view: ({ folder }) => [
     { line: [toned("good", "Created"), folder] },
-    { text: "In that folder: npm install && npm test. Then add it with `recall plugin add`." },
+    {
+      text: "In that folder: npm install && npm test. Then `recall plugin add .`, with --trusted if it is.",
+    },
   ],
 });
 

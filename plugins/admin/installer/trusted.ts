@@ -46,13 +46,16 @@ export function importPlugin({
   return { requires, configSchema, ...plugin };
 }
 
+/** The settings that keep the built-in plugins off that were turned off. */
+export function idleSettings(store: string): Record<string, PluginSettings> {
+  return settingsFor(installedNames(store).length > 0 ? turnedOff(store) : []);
+}
+
 /** The store's enabled trusted plugins. One that is broken is left out, and its policy applies. */
 export function loadTrusted(store: string, except?: string): TrustedPlugins {
-  const names = installedNames(store);
-  const settings = settingsFor(names.length > 0 ? turnedOff(store) : []);
-  const loaded: TrustedPlugins = { plugins: [], settings, problems: [] };
+  const loaded: TrustedPlugins = { plugins: [], settings: idleSettings(store), problems: [] };
 
-  for (const name of names) {
+  for (const name of installedNames(store)) {
     const installation = readInstallation(store, name);
     if ("problem" in installation || name === except || !installation.enabled || installation.code)
       continue;

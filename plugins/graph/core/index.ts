@@ -4,6 +4,7 @@ import { calibration, cellShow, explain } from "./cells.js";
 import { changes } from "./changes.js";
 import { conflicts } from "./conflicts.js";
 import { doctor, status } from "./health.js";
+import { diff, history } from "./history.js";
 import {
   hyperedgeAdd,
   hyperedgeList,
@@ -27,6 +28,8 @@ export const corePlugin = definePlugin({
     purge,
     cellShow,
     explain,
+    history,
+    diff,
     conflicts,
     calibration,
     hyperedgeAdd,

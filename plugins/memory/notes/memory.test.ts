@@ -225,11 +225,11 @@ describe("recall", () => {
   test("it answers from a store that cannot be written, and leaves commits durable", async () => {
     const s = await openTestStore();
     await remember(s, "cache note");
-    const sql = await (await s.context()).transaction((transaction) => transaction.sql);
-    sql.exec("PRAGMA query_only = ON");
+    const context = await s.context();
+    await context.transaction(({ sql }) => sql.exec("PRAGMA query_only = ON"));
 
     expect(contents((await recall(s, "cache")).memories)).toEqual(["cache note"]);
-    expect(sql.get("PRAGMA synchronous")).toEqual({ synchronous: 2 });
+    expect(context.read(({ sql }) => sql.get("PRAGMA synchronous"))).toEqual({ synchronous: 2 });
   });
 });
 

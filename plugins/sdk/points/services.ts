@@ -39,7 +39,9 @@ export const STATUS_COUNTS = defineExtensionPoint<Record<string, number>>("statu
 export const STATUS_WARNINGS = defineExtensionPoint<Issue[]>("status-warnings");
 
 /** Given cells that are about to be purged, the derived cells that copied their text. */
-export const COPY_FINDERS = defineExtensionPoint<(cellIds: string[]) => string[]>("copy-finders");
+export const COPY_FINDERS = defineExtensionPoint<(cellIds: string[]) => string[]>("copy-finders", {
+  evenIdle: true,
+});
 
 /** An operational table that travels in archives. On import, rows whose keys are taken are skipped. */
 export interface ArchivedTable {
@@ -49,7 +51,9 @@ export interface ArchivedTable {
   scrub?(cellId: string, transaction: Transaction): void;
 }
 
-export const ARCHIVED_TABLES = defineExtensionPoint<ArchivedTable[]>("archived-tables");
+export const ARCHIVED_TABLES = defineExtensionPoint<ArchivedTable[]>("archived-tables", {
+  evenIdle: true,
+});
 
 export interface Metric {
   name: string;
@@ -138,7 +142,7 @@ export interface StoreFolder {
   read?(path: string): unknown;
 }
 
-export const STORE_FOLDERS = defineExtensionPoint<StoreFolder>("store-folders");
+export const STORE_FOLDERS = defineExtensionPoint<StoreFolder>("store-folders", { evenIdle: true });
 
 /** For work that is done after it was asked for. It throws if the caller may no longer ask. */
 export const CALLER_CHECKS =
