@@ -1,7 +1,6 @@
 import type { Context } from "../plugins/sdk/index.js";
-import { didYouMean, fail, type Verdict, worst } from "../plugins/sdk/index.js";
+import { didYouMean, fail, runProcess, type Verdict, worst } from "../plugins/sdk/index.js";
 import { earlierFailures } from "./collect.js";
-import { runCommand } from "./command.js";
 import {
   type Check,
   checkOf,
@@ -62,8 +61,11 @@ async function execute(
     patterns.flatMap((pattern) => findFiles(pattern, cwd)).map((path) => [path, stampOf(path)]),
   );
 
-  const outcome = await runCommand(check.command, { cwd, timeoutMs, signal });
-  const { exitCode, problem, output, durationMs } = outcome;
+  const start = performance.now();
+  const outcome = await runProcess(check.command, { cwd, timeoutMs, signal });
+  const durationMs = Math.round(performance.now() - start);
+  const { exitCode, log: output } = outcome;
+  const problem = outcome.problem && `the command ${outcome.problem}`;
 
   if (patterns.length === 0) {
     const verdict = problem ? "error" : exitCode === 0 ? "verified" : "refuted";

@@ -304,8 +304,14 @@ export {
   solverCheckSchema,
   solverNameSchema,
 } from "./points/solvers.js";
+export {
+  type Child,
+  type ProcessOutcome,
+  type RunOptions,
+  runProcess,
+  startProcess,
+} from "./processes/child.js";
 export { periodicTask } from "./processes/periodic-task.js";
-export { killTree, OWN_GROUP } from "./processes/process-tree.js";
 export { progressNotices } from "./processes/progress.js";
 export { Budget, DEFAULT_WORDS, sizeOf } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";

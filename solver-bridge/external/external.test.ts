@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ROOT, testCli } from "../../testing/cli.js";
 import { chance, leastEnergy, times } from "../../testing/solver.js";
 import { openTestStore, temporaryFolder } from "../../testing/store.js";
@@ -78,6 +78,20 @@ test("a solver gets the documented request in its folder, and its result is clai
     contract: { kind: "exact" },
     problem: { size: 2, terms: INPUT.terms.toSorted(), method: "auto", sweeps: 300, restarts: 16 },
   });
+});
+
+test("a solver inherits the environment, less Recall's own variables", async () => {
+  vi.stubEnv("RECALL_REDIS_URL", "redis://:password@127.0.0.1");
+  vi.stubEnv("RECALL_TOKEN", "rcl_mine");
+  vi.stubEnv("SOLVER_LICENCE", "kept");
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  const s = await withSolver(`fs.writeFileSync("seen", JSON.stringify(process.env)); ${HONEST}`);
+  await s.run();
+  const seen = JSON.parse(readFileSync(join(s.dir, "seen"), "utf8"));
+
+  expect(seen.SOLVER_LICENCE).toBe("kept");
+  expect(Object.keys(seen).filter((name) => name.startsWith("RECALL_"))).toEqual([]);
 });
 
 describe("a solver that lies", () => {

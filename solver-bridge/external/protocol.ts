@@ -53,8 +53,10 @@ export function exchangeWith({ manifest, dir }: Registration): Exchange {
   const { maxOutputBytes } = manifest;
 
   return async (command, request, signal) => {
-    const stdin = `${JSON.stringify({ protocol: SOLVE_PROTOCOL, ...request })}\n`;
-    const outcome = await inTurn(() => runProgram(command, { dir, stdin, maxOutputBytes, signal }));
+    const input = `${JSON.stringify({ protocol: SOLVE_PROTOCOL, ...request })}\n`;
+    const outcome = await inTurn(() =>
+      runProgram(command, { cwd: dir, input, maxOutputBytes, signal }),
+    );
     signal.throwIfAborted();
 
     const reply = outcome.problem ? undefined : parseJson(outcome.stdout);
@@ -63,6 +65,6 @@ export function exchangeWith({ manifest, dir }: Registration): Exchange {
 
     const who = request.action === "solve" ? "solver" : "verifier";
 
-    return fail("solver_failed", `The ${who} ${fault}.${await excerptOf(outcome.stderr)}`);
+    return fail("solver_failed", `The ${who} ${fault}.${await excerptOf(outcome.log)}`);
   };
 }

@@ -1,10 +1,8 @@
-import type { ChildProcess } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, delimiter, dirname, extname, isAbsolute, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import spawn from "cross-spawn";
 import {
   createMessageConnection,
   ErrorCodes,
@@ -13,14 +11,14 @@ import {
 } from "vscode-jsonrpc/node";
 import type * as z from "zod";
 import {
+  type Child,
   clip,
   isObject,
   issue,
-  killTree,
   messageOf,
-  OWN_GROUP,
   oneLine,
   RecallError,
+  startProcess,
 } from "../../sdk/index.js";
 import type { Language } from "./language.js";
 import {
@@ -90,7 +88,7 @@ export class Unanswered extends Error {
 export class LanguageServer {
   readonly #language: Language;
   readonly #root: string;
-  readonly #child: ChildProcess;
+  readonly #child: Child;
   readonly #connection: MessageConnection;
   readonly #watchdog: NodeJS.Timeout;
   readonly #opened = new Set<string>();
@@ -98,15 +96,14 @@ export class LanguageServer {
   #failure: RecallError | undefined;
 
   constructor(language: Language, root: string) {
-    const [program, ...args] = commandOf(language);
     const { timeoutMs = DEFAULT_TIMEOUT_MS, settings = {} } = language;
 
-    const child = spawn(program, args, {
+    const child = startProcess(commandOf(language), {
       cwd: dirname(process.execPath),
       env: environment(),
-      ...OWN_GROUP,
+      piped: true,
     });
-    if (!child.stdin || !child.stdout) throw new Error("The server was given no pipes.");
+    if (!child.stdin) throw new Error("The server was given no pipes.");
 
     this.#language = language;
     this.#root = root;
@@ -117,11 +114,12 @@ export class LanguageServer {
       timeoutMs,
     );
 
-    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+    child.stderr.setEncoding("utf8").on("data", (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_LENGTH);
     });
-    child.on("error", (error) => this.abandon(`could not be started (${error.message})`));
-    child.on("exit", (code, signal) => this.abandon(`stopped (${signal ?? `exit code ${code}`})`));
+    void child.ended.then(({ problem, exitCode }) =>
+      this.abandon(problem ?? `stopped (exit code ${exitCode})`),
+    );
 
     this.#connection.onError(([error]) => void this.#lose(error));
     this.#connection.onRequest((method, params) =>
@@ -202,9 +200,7 @@ export class LanguageServer {
   /** It was asked to write nothing, so nothing is lost by killing it. */
   stop(): void {
     this.abandon("was stopped");
-    killTree(this.#child);
-
-    for (const stream of this.#child.stdio) stream?.destroy();
+    this.#child.stop("was stopped");
   }
 
   #document(file: string): { uri: string } {

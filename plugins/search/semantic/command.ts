@@ -1,6 +1,5 @@
-import { spawn } from "node:child_process";
 import * as z from "zod";
-import { killTree, OWN_GROUP } from "../../sdk/index.js";
+import { runProcess } from "../../sdk/index.js";
 import { modelError } from "./model-error.js";
 import type { Settings } from "./settings.js";
 
@@ -12,44 +11,6 @@ const reply = z.union([
   z.object({ embeddings: vectors }).transform((it) => it.embeddings),
 ]);
 
-function output(command: string, cwd: string, input: string, signal: AbortSignal): Promise<string> {
-  const child = spawn(command, {
-    ...OWN_GROUP,
-    cwd,
-    shell: true,
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-
-  return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
-    let bytes = 0;
-
-    const end = (cause: string): void => {
-      reject(modelError(cause));
-      child.stdout.destroy();
-      killTree(child);
-    };
-    const abort = (): void => end("was stopped");
-
-    signal.addEventListener("abort", abort);
-    child.on("error", () => reject(modelError("cannot be started")));
-    child.on("close", (code) => {
-      signal.removeEventListener("abort", abort);
-
-      if (code === 0) resolve(Buffer.concat(chunks).toString());
-      else reject(modelError(`exited with ${code ?? "a signal"}`, {}, "Run the command by hand."));
-    });
-
-    child.stdout.on("data", (chunk: Buffer) => {
-      bytes += chunk.length;
-      if (bytes > MAX_OUTPUT_BYTES) end("printed too much");
-      else chunks.push(chunk);
-    });
-    // A command that does not read its input fails by its exit code or its output.
-    child.stdin.on("error", () => undefined).end(input);
-  });
-}
-
 /**
  * The texts go in on stdin, never into the command line. It runs in the folder where it was set,
  * so that a relative path in it cannot name a file of the repository that happens to be open.
@@ -59,10 +20,19 @@ export async function askCommand(
   input: string[],
   signal: AbortSignal,
 ): Promise<number[][]> {
-  const text = await output(command, cwd, `${JSON.stringify({ model, input })}\n`, signal);
+  const { exitCode, problem, stdout } = await runProcess(command, {
+    cwd,
+    signal,
+    input: `${JSON.stringify({ model, input })}\n`,
+    maxOutputBytes: MAX_OUTPUT_BYTES,
+  });
+
+  if (problem || exitCode !== 0) {
+    throw modelError(problem ?? `exited with ${exitCode}`, {}, "Run the command by hand.");
+  }
 
   try {
-    return reply.parse(JSON.parse(text));
+    return reply.parse(JSON.parse(stdout.toString()));
   } catch {
     throw modelError('did not print {"embeddings": [[…], …]}');
   }
