@@ -1,7 +1,14 @@
 import * as fs from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
-import { type Context, fail, IN_MEMORY, messageOf, RecallError } from "../plugins/sdk/index.js";
+import {
+  type Context,
+  fail,
+  IN_MEMORY,
+  messageOf,
+  RecallError,
+  writeAtomically,
+} from "../plugins/sdk/index.js";
 import { Repository } from "./git.js";
 
 const MARK = "# Written by `recall checker install-hook`.";
@@ -110,13 +117,17 @@ function install(repository: Repository, path: string, store: string, checks: st
   const storeLine = shared
     ? `store=$(git config --local --get ${STORE_SETTING}) || exit $(($? != 1))`
     : `store=${quotedPath(store)}`;
-  const draft = `${path}.${process.pid}.tmp`;
+  const text = script(storeLine, checks, textOf(foreign ? path : kept));
 
-  fs.mkdirSync(dirname(path), { recursive: true });
-  fs.writeFileSync(draft, script(storeLine, checks, textOf(foreign ? path : kept)));
-  fs.chmodSync(draft, EXECUTABLE);
   if (foreign) fs.renameSync(path, kept);
-  fs.renameSync(draft, path);
+
+  try {
+    writeAtomically(path, text, { mode: EXECUTABLE });
+  } catch (error) {
+    if (foreign) fs.renameSync(kept, path);
+
+    throw error;
+  }
 
   return { path, installed: true, kept: isPresent(kept) ? kept : undefined };
 }

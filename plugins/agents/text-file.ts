@@ -1,19 +1,21 @@
 import {
-  chmodSync,
   existsSync,
   lstatSync,
-  mkdirSync,
   readdirSync,
   readFileSync,
   readlinkSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
-  writeFileSync,
 } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { fail, formatBytes, LIMITS, messageOf, RecallError } from "../sdk/index.js";
+import {
+  fail,
+  formatBytes,
+  LIMITS,
+  messageOf,
+  RecallError,
+  writeAtomically,
+} from "../sdk/index.js";
 
 export const BOM = "\ufeff";
 
@@ -82,19 +84,12 @@ function targetOf(path: string): string {
 export function writeText(
   path: string,
   text: string,
-  { flush = true, mode = PRIVATE_FILE } = {},
+  { flush = true, isPrivate = true } = {},
 ): void {
   touching(path, "written", () => {
     const target = targetOf(path);
-    const draft = `${target}.${process.pid}.tmp`;
-    mkdirSync(dirname(target), { recursive: true });
+    const mode = isPrivate && !existsSync(target) ? PRIVATE_FILE : undefined;
 
-    try {
-      writeFileSync(draft, text, { mode, flush });
-      if (existsSync(target)) chmodSync(draft, statSync(target).mode);
-      renameSync(draft, target);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(target, text, { flush, mode });
   });
 }

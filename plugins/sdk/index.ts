@@ -201,6 +201,7 @@ export {
   writeSchemas,
 } from "../../schemas/write.js";
 export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
+export { writeAtomically } from "./files/atomic-write.js";
 export { configBytes, parseConfig } from "./files/config-file.js";
 export { readPrivateFile, writePrivateFile } from "./files/private-file.js";
 export {

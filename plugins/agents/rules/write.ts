@@ -7,9 +7,6 @@ import { blockIn, blockText, ownText } from "./block.js";
 import { coverageOf, type Rule, sharedIn } from "./coverage.js";
 import { CLAUDE, isInside, OVERRIDE, SHARED, type Workspace } from "./files.js";
 
-/** As for any new file of a repository, less the umask. */
-const ORDINARY_FILE = 0o666;
-
 interface Edit {
   path: string;
   content: Content;
@@ -60,7 +57,7 @@ export function closeGaps(workspace: Workspace, secret: Set<string>): string[] {
 
   for (const { path, content } of edits) {
     if (content === undefined) touching(path, "written", () => rmSync(path));
-    else writeText(path, content, { mode: ORDINARY_FILE });
+    else writeText(path, content, { isPrivate: false });
   }
 
   return edits.map(({ path }) => path);

@@ -1,15 +1,8 @@
-import {
-  chmodSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir, hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { fail, isObject, messageOf } from "../../../schemas/index.js";
+import { writeAtomically } from "./atomic-write.js";
 
 // For what must stay out of the store and must never arrive with a cloned repository: a channel's
 // URL, or a plugin's code. Git checks a file out as private only under a strict umask.
@@ -36,17 +29,10 @@ function cameWithClone(path: string, folder = dirname(path)): boolean {
 }
 
 export function writePrivateFile(path: string, value: unknown): void {
-  const draft = `${path}.${process.pid}`;
-
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(join(dirname(path), ".gitignore"), "*\n");
-    writeFileSync(draft, JSON.stringify({ account: account(), value }), {
-      mode: OWNER_ONLY,
-      flush: true,
-    });
-    chmodSync(draft, OWNER_ONLY);
-    renameSync(draft, path);
+    writeAtomically(join(dirname(path), ".gitignore"), "*\n", { flush: false });
+    writeAtomically(path, JSON.stringify({ account: account(), value }), { mode: OWNER_ONLY });
   } catch (error) {
     fail("file_unwritable", `${path} cannot be written (${messageOf(error)}).`);
   }

@@ -1,8 +1,9 @@
-import { existsSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Context, fail, IN_MEMORY, toIso } from "../../sdk/index.js";
-import { changeCopy, withDraftOf } from "./copy.js";
+import { type Context, fail, toIso } from "../../sdk/index.js";
+import { demandStore } from "../archive/files.js";
+import { createFile } from "../draft.js";
+import { changeCopy } from "./copy.js";
 import { foldersBeside, putFolders } from "./folders.js";
 
 function defaultPath({ store }: Context): string {
@@ -19,15 +20,9 @@ export async function makeBackup(
   const { store } = context;
   const path = file === undefined ? defaultPath(context) : resolve(file);
 
-  // The CLI opens an empty store in memory where there is none.
-  if (store.path === IN_MEMORY && context.read(({ journal }) => journal.head().seq) === 0) {
-    fail("not_found", "There is no store here.");
-  }
-  if (existsSync(path)) {
-    fail("file_unwritable", `${path} exists already.`, { remedy: "Name a new file." });
-  }
+  demandStore(context);
 
-  return withDraftOf(path, async (draft) => {
+  return createFile(path, async (draft) => {
     const folders = await foldersBeside(context);
     const { position } = await store.backUp(draft, path);
 
@@ -37,7 +32,6 @@ export async function makeBackup(
     }
 
     changeCopy(draft, (copy) => putFolders(copy, folders));
-    renameSync(draft, path);
 
     return { path, position };
   });

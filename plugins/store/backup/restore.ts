@@ -9,7 +9,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fail, isObject, messageOf, writePrivateFile } from "../../sdk/index.js";
-import { changeCopy, withDraftOf } from "./copy.js";
+import { withDraftOf } from "../draft.js";
+import { changeCopy } from "./copy.js";
 import { type Folders, takeFolders } from "./folders.js";
 
 /** SQLite would play a lost store's log over the restored one. */
