@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { wildcard } from "../plugins/sdk/index.js";
 import type { Counts } from "./verdict.js";
 
 const KEPT_FAILURES = 5;
@@ -24,30 +25,11 @@ export interface TestCase {
   detail?: string;
 }
 
-/** `*` is the only wildcard, since test names are full of brackets, dots and slashes. */
-function fits(parts: string[], name: string): boolean {
-  const [first = "", ...middle] = parts;
-  const last = middle.pop();
-  if (last === undefined) return name === first;
-  if (!name.startsWith(first)) return false;
-
-  let at = first.length;
-
-  for (const part of middle) {
-    const found = name.indexOf(part, at);
-    if (found < 0) return false;
-
-    at = found + part.length;
-  }
-
-  return name.length - last.length >= at && name.endsWith(last);
-}
-
 /** A pattern may leave out the suites in front. */
 function matcher(pattern: string): (name: string) => boolean {
-  const forms = [pattern, `*${SEPARATOR}${pattern}`].map((form) => form.split("*"));
+  const forms = [pattern, `*${SEPARATOR}${pattern}`].map(wildcard);
 
-  return (name) => forms.some((parts) => fits(parts, name));
+  return (name) => forms.some((fits) => fits(name));
 }
 
 export function digestOfName(name: string): string {

@@ -1,21 +1,6 @@
-import {
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import {
-  fail,
-  formatBytes,
-  LIMITS,
-  messageOf,
-  RecallError,
-  writeAtomically,
-} from "../sdk/index.js";
+import { fail, messageOf, RecallError, readTextSync, writeAtomically } from "../sdk/index.js";
 
 export const BOM = "\ufeff";
 
@@ -40,24 +25,10 @@ export function touching<Result>(
 }
 
 /** The text, with its byte order mark if it has one. Undefined if there is no such file. */
-export function readText(
-  path: string,
-  maxBytes: number = LIMITS.inputFileBytes,
-): string | undefined {
+export function readText(path: string, maxBytes?: number): string | undefined {
   const stats = touching(path, "read", () => statSync(path, { throwIfNoEntry: false }));
-  if (!stats) return undefined;
 
-  if (stats.size > maxBytes) {
-    fail("limit_exceeded", `${path} is over the limit of ${formatBytes(maxBytes)}.`);
-  }
-
-  const bytes = touching(path, "read", () => readFileSync(path));
-
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    return fail("invalid_input", `${path} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
-  }
+  return stats && readTextSync(path, { maxBytes, keepBom: true });
 }
 
 /** Sorted. Empty if there is no such folder. */

@@ -1,19 +1,9 @@
-import type { ChannelRequest, ChannelResult } from "../sdk/index.js";
+import { type ChannelRequest, type ChannelResult, retryAfterMs } from "../sdk/index.js";
 
 export interface Answer {
   status: number;
   /** What to do unless the kind of channel knows better. */
   result: ChannelResult;
-}
-
-function retryAfterMs(header: string | null): number | undefined {
-  if (!header) return undefined;
-
-  const ms = /^\d+(?:\.\d+)?$/.test(header)
-    ? Number(header) * 1000
-    : Date.parse(header) - Date.now();
-
-  return ms > 0 ? Math.ceil(ms) : undefined;
 }
 
 /** A one-word cause such as `channel_not_found`. Any other body might echo the URL's path. */
@@ -50,7 +40,7 @@ export async function post(
   });
 
   const detail = `HTTP ${response.status}${await causeIn(response)}`;
-  const afterMs = retryAfterMs(response.headers.get("retry-after"));
+  const afterMs = retryAfterMs(response.headers) || undefined;
 
   return {
     status: response.status,

@@ -204,6 +204,7 @@ export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
 export { writeAtomically } from "./files/atomic-write.js";
 export { configBytes, parseConfig } from "./files/config-file.js";
 export { readPrivateFile, writePrivateFile } from "./files/private-file.js";
+export { readText, readTextSync, streamText, type TextOptions } from "./files/user-file.js";
 export {
   ALERT_SINKS,
   type Alert,
@@ -337,7 +338,9 @@ export { floorOf, fuse } from "./text/fusion.js";
 export { normalizeRemote } from "./text/git-remote.js";
 export { nearness } from "./text/period.js";
 export { literalQuery, parseQuery, type Query } from "./text/query.js";
+export { retryAfterMs } from "./text/retry-after.js";
 export { contentTerms, indexTerms, isStopWord, queryTerms } from "./text/terms.js";
+export { wildcard } from "./text/wildcard.js";
 export { indexActor, isIndexActor, NOT_INDEX_CELL } from "./writes/index-actor.js";
 export {
   type AdmitResult,

@@ -1,49 +1,9 @@
-import { createReadStream, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { JSONVisitor } from "jsonc-parser";
-import { fail, formatBytes, LIMITS, messageOf, RecallError } from "../../schemas/index.js";
+import { readText } from "../../plugins/sdk/index.js";
+import { fail } from "../../schemas/index.js";
 
 const JSON_LINES = /\.(?:jsonl|ndjson)$/i;
-
-function demandSize(bytes: number, name: string): void {
-  if (bytes > LIMITS.inputFileBytes) {
-    fail("limit_exceeded", `${name} is over the limit of ${formatBytes(LIMITS.inputFileBytes)}.`);
-  }
-}
-
-async function readBytes(path: string, name: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-
-  try {
-    if (path !== "-") demandSize(statSync(path).size, name);
-
-    for await (const chunk of path === "-" ? process.stdin : createReadStream(path)) {
-      bytes += chunk.length;
-      demandSize(bytes, name);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    if (error instanceof RecallError) throw error;
-
-    if (/^\s*[[{]/.test(path)) {
-      fail("usage", "--json takes a file name, not the JSON itself.", {
-        remedy: "Pipe the JSON to `--json -`.",
-      });
-    }
-
-    fail("file_unreadable", `${name} cannot be read (${messageOf(error)}).`, { field: "json" });
-  }
-
-  return Buffer.concat(chunks);
-}
-
-function decode(bytes: Buffer, name: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return fail("invalid_json", `${name} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
-  }
-}
 
 function tryParse(text: string): { value: unknown } | undefined {
   try {
@@ -81,8 +41,14 @@ async function syntaxError(text: string, name: string, linesBefore = 0): Promise
 
 /** One JSON value, or JSON Lines as an array. `-` is stdin. */
 export async function readDocument(path: string): Promise<unknown> {
+  if (/^\s*[[{]/.test(path) && !existsSync(path)) {
+    fail("usage", "--json takes a file name, not the JSON itself.", {
+      remedy: "Pipe the JSON to `--json -`.",
+    });
+  }
+
   const name = path === "-" ? "The input" : path;
-  const text = decode(await readBytes(path, name), name);
+  const text = await readText(path, { field: "json", json: true });
   if (text.trim() === "") fail("invalid_json", `${name} is empty.`);
 
   const whole = tryParse(text);

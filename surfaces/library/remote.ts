@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { retryAfterMs } from "../../plugins/sdk/index.js";
 import {
   type Caller,
   fail,
@@ -13,7 +14,7 @@ import { HEADERS, REFUSED, routeOf } from "../http/protocol.js";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TRIES = 4;
-const MAX_WAIT_SECONDS = 5;
+const MAX_WAIT_MS = 5_000;
 
 export interface ServerAccess {
   url: URL;
@@ -111,11 +112,10 @@ export async function callServer(
     }
 
     const error = errorIn(body) ?? unreachable(access, `answered ${status}`);
-    const waitSeconds = Number(headers.get("retry-after") ?? Infinity);
-    const patient =
-      access.timeoutMs === undefined && tries < MAX_TRIES && waitSeconds <= MAX_WAIT_SECONDS;
+    const waitMs = retryAfterMs(headers) ?? Infinity;
+    const patient = access.timeoutMs === undefined && tries < MAX_TRIES && waitMs <= MAX_WAIT_MS;
     if (error.code !== "rate_limited" || !patient) throw error;
 
-    await sleep(waitSeconds * 1000);
+    await sleep(waitMs);
   }
 }

@@ -1,11 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Context } from "../../sdk/index.js";
 import {
   fail,
-  formatBytes,
   LIMITS,
   MANIFEST_FILE,
   PLUGIN_API_VERSION,
@@ -14,6 +13,7 @@ import {
   parse,
   pluginManifestSchema,
   type RecallError,
+  readTextSync,
   SANDBOX,
   type SandboxResult,
 } from "../../sdk/index.js";
@@ -33,18 +33,7 @@ export function refusalIn(answer: SandboxResult): RecallError | undefined {
 }
 
 function readText(path: string): string {
-  if (statSync(path).size > LIMITS.programSourceBytes) {
-    fail(
-      "limit_exceeded",
-      `${path} is over the limit of ${formatBytes(LIMITS.programSourceBytes)}.`,
-    );
-  }
-
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
-  } catch {
-    return fail("file_unreadable", `${path} cannot be read as UTF-8 text.`);
-  }
+  return readTextSync(path, { maxBytes: LIMITS.programSourceBytes });
 }
 
 /** A folder, or a package that is installed for the current folder. Nothing is downloaded. */

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -6,11 +6,11 @@ import type * as Yaml from "yaml";
 import * as z from "zod";
 import {
   fail,
-  formatBytes,
   lazy,
   messageOf,
   parse,
   RecallError,
+  readTextSync,
   withoutNulls,
 } from "../../sdk/index.js";
 
@@ -70,20 +70,6 @@ export function parseEntries(text: string): Entry[] {
   }
 }
 
-function readEntries(path: string, size: number): Entry[] {
-  if (size > MAX_BYTES) {
-    fail("limit_exceeded", `${path} is over the limit of ${formatBytes(MAX_BYTES)}.`);
-  }
-
-  try {
-    return parseEntries(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
-  } catch (error) {
-    if (error instanceof RecallError) throw error;
-
-    return fail("file_unreadable", `${path} cannot be read as UTF-8 (${messageOf(error)}).`);
-  }
-}
-
 const NONE: Entry[] = [];
 let cached: { stamp: string; result: Entry[] | RecallError } | undefined;
 
@@ -97,7 +83,7 @@ export function loadEntries(): Entry[] {
 
   if (cached?.stamp !== stamp) {
     try {
-      cached = { stamp, result: readEntries(path, stats.size) };
+      cached = { stamp, result: parseEntries(readTextSync(path, { maxBytes: MAX_BYTES })) };
     } catch (error) {
       cached = { stamp, result: RecallError.from(error) };
     }

@@ -1,18 +1,14 @@
-import { createReadStream } from "node:fs";
-import { pipeline, Readable } from "node:stream";
-import { TextDecoderStream } from "node:stream/web";
+import { pipeline } from "node:stream";
 import { streamArray } from "stream-json/streamers/stream-array.js";
 import type * as z from "zod";
-import { fail, isObject, LIMITS, messageOf, parse, RecallError } from "../../sdk/index.js";
+import { fail, LIMITS, parse, RecallError, streamText } from "../../sdk/index.js";
 
 /** The elements of a file's JSON array, one at a time: a benchmark can run to gigabytes. */
 export async function* rowsOf<Schema extends z.ZodType>(
   file: string,
   schema: Schema,
 ): AsyncGenerator<z.output<Schema>> {
-  const text = Readable.toWeb(createReadStream(file)).pipeThrough(
-    new TextDecoderStream("utf-8", { fatal: true }),
-  );
+  const text = streamText(file, { field: "file", json: true, maxBytes: Infinity });
   const rows = streamArray.withParserAsStream({ maxDepth: LIMITS.jsonDepth });
 
   // A failure on the way destroys `rows`, and so reaches the loop.
@@ -22,10 +18,6 @@ export async function* rowsOf<Schema extends z.ZodType>(
     for await (const { key, value } of rows) yield parse(schema, value, "file", key);
   } catch (error) {
     if (error instanceof RecallError) throw error;
-
-    if (isObject(error) && "syscall" in error) {
-      fail("file_unreadable", `${file} cannot be read (${messageOf(error)}).`, { field: "file" });
-    }
 
     fail("invalid_json", `${file} is not one whole JSON array in UTF-8.`, {
       field: "file",

@@ -1,25 +1,10 @@
+import { wildcard } from "../../sdk/index.js";
 import { isCallable, keyOf } from "../model.js";
 import type { Exposure } from "../results.js";
 import type { Analysis } from "./analysis.js";
 import type { CodeNode } from "./code-graph.js";
 import { Reach } from "./reach.js";
 import { isTest, publicKeys } from "./surface.js";
-
-/** `*` is the only wildcard. */
-function fits(pattern: string, name: string): boolean {
-  const [first = "", ...rest] = pattern.replace(/^node:/, "").split("*");
-  const last = rest.pop();
-  if (last === undefined) return name === first;
-
-  let at = name.startsWith(first) ? first.length : Infinity;
-
-  for (const part of rest) {
-    const index = name.indexOf(part, at);
-    at = index < 0 || at > name.length ? Infinity : index + part.length;
-  }
-
-  return at <= name.length - last.length && name.endsWith(last);
-}
 
 /** What the world outside may run: public and decorated code, uncalled exports, top-level code. */
 export function entryPoints({ code, settings }: Analysis): CodeNode[] {
@@ -41,16 +26,16 @@ export function entryPoints({ code, settings }: Analysis): CodeNode[] {
 /** For each symbol that calls the sink, or is the sink, the first place where it does. */
 function sitesOf({ code }: Analysis, sink: string): Map<string, Exposure["call"]> {
   const sites = new Map<string, Exposure["call"]>();
+  const fits = wildcard(sink.replace(/^node:/, ""));
 
   for (const { key, name, file, line, kind } of code.nodes()) {
-    if (kind !== "module" && (fits(sink, name) || fits(sink, key)))
-      sites.set(key, { name, file, line });
+    if (kind !== "module" && (fits(name) || fits(key))) sites.set(key, { name, file, line });
   }
 
   for (const { file, outsideCalls } of code.modules.values()) {
     for (const { from, name, line } of outsideCalls) {
       const key = keyOf(file, from);
-      if (fits(sink, name) && !sites.has(key)) sites.set(key, { name, file, line });
+      if (fits(name) && !sites.has(key)) sites.set(key, { name, file, line });
     }
   }
 

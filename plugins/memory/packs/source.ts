@@ -1,11 +1,10 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import { fail, formatBytes, isObject, LIMITS, parse, RecallError } from "../../sdk/index.js";
+import { fail, isObject, LIMITS, parse, RecallError, readText } from "../../sdk/index.js";
 import { type Pack, packSchema } from "./shapes.js";
 
 // A model can name any source, so no error here quotes the source's content or a server's words.
 
-const MAX_BYTES = LIMITS.writeBytes;
 const TIMEOUT_MS = 20_000;
 
 const SOURCE = { field: "source" };
@@ -57,32 +56,11 @@ function causeOf(error: unknown): string {
   return code === "ENOENT" ? "there is no such file" : code;
 }
 
-async function readBytes(source: string): Promise<Buffer> {
-  const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(source);
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-
+async function* bytesOf(source: string): AsyncGenerator<Uint8Array> {
   try {
-    for await (const chunk of await (isUrl ? download(source) : open(source))) {
-      bytes += chunk.length;
-      chunks.push(chunk);
-
-      if (bytes > MAX_BYTES) {
-        fail("limit_exceeded", `The pack is over the limit of ${formatBytes(MAX_BYTES)}.`, SOURCE);
-      }
-    }
+    yield* await (/^[a-z][a-z\d+.-]+:\/\//i.test(source) ? download(source) : open(source));
   } catch (error) {
     throw error instanceof RecallError ? error : unreadable(causeOf(error));
-  }
-
-  return Buffer.concat(chunks);
-}
-
-function decode(bytes: Buffer): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return fail("invalid_json", "The pack is not UTF-8 text.", { remedy: "Save it as UTF-8." });
   }
 }
 
@@ -103,5 +81,7 @@ function parseJson(text: string): unknown {
 
 /** Reads and checks a pack from a local `.json` file or an http(s) URL. */
 export async function readPack(source: string): Promise<Pack> {
-  return parse(packSchema(), parseJson(decode(await readBytes(source))), "pack");
+  const options = { ...SOURCE, name: "The pack", json: true, maxBytes: LIMITS.writeBytes };
+
+  return parse(packSchema(), parseJson(await readText(bytesOf(source), options)), "pack");
 }

@@ -1,8 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { fail, messageOf, RecallError } from "../../../schemas/errors.js";
-import { formatBytes, LIMITS, tooDeep } from "../../../schemas/limits.js";
+import { fail, RecallError } from "../../../schemas/errors.js";
+import { LIMITS, tooDeep } from "../../../schemas/limits.js";
 import { showKey } from "../../../schemas/parse.js";
+import { decoderFor, readBytesSync } from "./user-file.js";
 
 /** Only the commands that read such a file pay for its parser. */
 function jsonc(): typeof import("jsonc-parser") {
@@ -44,14 +44,6 @@ function demandSyntax(text: string): void {
   );
 }
 
-function decode(bytes: Uint8Array): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return fail("invalid_json", "it is not UTF-8 text.", { remedy: "Save it as UTF-8." });
-  }
-}
-
 /** A settings file that people edit, as `read` takes its JSON. Every refusal names the file. */
 export function parseConfig<Value>(
   name: string,
@@ -59,7 +51,7 @@ export function parseConfig<Value>(
   read: (json: unknown) => Value,
 ): Value {
   try {
-    const text = decode(bytes);
+    const text = decoderFor({ name: "it", json: true })(bytes);
     demandSyntax(text);
 
     return read(jsonc().parse(text, [], { allowTrailingComma: true }));
@@ -71,11 +63,5 @@ export function parseConfig<Value>(
 }
 
 export function configBytes(path: string): Uint8Array {
-  try {
-    if (statSync(path).size <= LIMITS.writeBytes) return readFileSync(path);
-  } catch (error) {
-    fail("file_unreadable", `${path} cannot be read (${messageOf(error)}).`);
-  }
-
-  return fail("limit_exceeded", `${path} is over the limit of ${formatBytes(LIMITS.writeBytes)}.`);
+  return readBytesSync(path, { maxBytes: LIMITS.writeBytes });
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject } from "../../sdk/index.js";
+import { isObject, retryAfterMs } from "../../sdk/index.js";
 import { modelError } from "./model-error.js";
 import type { Settings } from "./settings.js";
 
@@ -50,9 +50,7 @@ function refusal({ status, headers }: Response, body: string): Error {
 
   if (status !== 408 && status !== 429 && status < 500) return modelError(cause);
 
-  const seconds = Number(headers.get("retry-after") ?? Number.NaN);
-
-  return modelError(cause, { retryAfterMs: seconds >= 0 ? seconds * 1000 : DEFAULT_RETRY_MS });
+  return modelError(cause, { retryAfterMs: retryAfterMs(headers) ?? DEFAULT_RETRY_MS });
 }
 
 function vectorsIn(kind: Endpoint["kind"], body: string): number[][] {

@@ -1,8 +1,7 @@
-import { createReadStream } from "node:fs";
 import { getManyValues, none } from "stream-chain/defs.js";
 import { Assembler } from "stream-json/assembler.js";
 import { jsonParser, type TokenSource } from "stream-json/parser.js";
-import { fail, formatBytes, isObject, LIMITS, messageOf } from "../../sdk/index.js";
+import { fail, formatBytes, LIMITS, messageOf, streamText } from "../../sdk/index.js";
 
 /** The `list` of a value that stands at the top of the file, as each does in JSON Lines. */
 export const TOP = "(top)";
@@ -16,24 +15,6 @@ export interface Row {
 interface Tokenizer {
   /** `none` ends the input. The parser's own types leave that out. */
   next(text: string | typeof none): ReturnType<TokenSource>;
-}
-
-async function* textOf(file: string, name: string): AsyncGenerator<string> {
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-
-  try {
-    for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-      yield decoder.decode(chunk, { stream: true });
-    }
-
-    yield decoder.decode();
-  } catch (error) {
-    if (isObject(error) && error.code === "ERR_ENCODING_INVALID_ENCODED_DATA") {
-      fail("invalid_json", `${name} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
-    }
-
-    fail("file_unreadable", `${name} cannot be read (${messageOf(error)}).`, { field: "file" });
-  }
 }
 
 /** Takes each element out of the wanted arrays as soon as it is whole, so that none piles up. */
@@ -106,7 +87,7 @@ export async function* readRows(
     }
   }
 
-  for await (const chunk of textOf(file, name)) {
+  for await (const chunk of streamText(file, { field: "file", json: true, maxBytes: Infinity })) {
     blank &&= chunk.trim() === "";
 
     // A line at a time, because the parser does not say where it stopped.
