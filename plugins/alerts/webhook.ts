@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { ChannelRequest, ChannelResult } from "../sdk/index.js";
 import { post } from "./post.js";
 
@@ -13,16 +13,17 @@ export async function sendWebhook(request: ChannelRequest): Promise<ChannelResul
   const { alert, deliveryId, secret = "" } = request;
   const body = JSON.stringify({ type: `alert.${alert.status}`, timestamp: alert.at, data: alert });
 
+  // Not given as text: the library refuses base64 without its padding, and a channel may have that.
+  const key = Buffer.from(secret.replace(PREFIX, ""), "base64");
+  const { Webhook } = await import("standardwebhooks");
+
   // The time of this attempt: receivers refuse an old one as a replay.
-  const timestamp = String(Math.floor(Date.now() / 1000));
-  const signature = createHmac("sha256", Buffer.from(secret.replace(PREFIX, ""), "base64"))
-    .update(`${deliveryId}.${timestamp}.${body}`)
-    .digest("base64");
+  const now = new Date();
 
   const { status, result } = await post(request, body, {
     "webhook-id": deliveryId,
-    "webhook-timestamp": timestamp,
-    "webhook-signature": `v1,${signature}`,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": new Webhook(key, { format: "raw" }).sign(deliveryId, now, body),
   });
 
   return status === 410 ? { outcome: "gone", detail: result.detail } : result;
