@@ -7,9 +7,9 @@ import {
   defineOperation,
   durationSchema,
   failIfAny,
-  messageOf,
   OPERATING_STEPS,
   parseDuration,
+  periodicTask,
   plural,
   provider,
   type Step,
@@ -24,40 +24,16 @@ const RETRY_MS = 60_000;
 
 /** A pass at the start, and then one every so often, on the worker's own ticks. */
 function passTask(context: Context, everyMs: number): BackgroundTask {
-  let dueAt = 0;
-  let running: Promise<void> | undefined;
-
   async function pass(): Promise<void> {
-    try {
-      const derived = context.server
-        ? maintenance.output().parse(await context.call(maintenance.name, { derive: true })).derived
-        : await fileReports(context);
+    const derived = context.server
+      ? maintenance.output().parse(await context.call(maintenance.name, { derive: true })).derived
+      : await fileReports(context);
 
-      failIfAny(derived.flatMap(({ issues }) => issues));
-      if (derived.length > 0) context.log("info", "maintenance", { reports: derived.length });
-      dueAt = context.now() + everyMs;
-    } catch (error) {
-      context.log("error", "maintenance_failed", { error: messageOf(error) });
-      dueAt = context.now() + Math.min(everyMs, RETRY_MS);
-    }
+    failIfAny(derived.flatMap(({ issues }) => issues));
+    if (derived.length > 0) context.log("info", "maintenance", { reports: derived.length });
   }
 
-  function tick(): void {
-    if (context.now() < dueAt) return;
-
-    running ??= pass().finally(() => {
-      running = undefined;
-    });
-  }
-
-  return {
-    tick,
-    stop: async () => running,
-    async drain() {
-      tick();
-      await running;
-    },
-  };
+  return periodicTask("maintenance", everyMs, context.log, pass, Math.min(everyMs, RETRY_MS));
 }
 
 const run = defineOperation({
