@@ -13,6 +13,7 @@ import {
   oneLine,
   parseIsoTime,
   type ReportDetail,
+  refusalsIn,
   toIso,
   VERDICT,
   type WriteInput,
@@ -152,7 +153,7 @@ export async function record(
     if (repeated) return { ...result(repeated, []), duplicateOf: repeated.id };
 
     const outcomes = transaction.commit(prepared);
-    failIfAny(outcomes.flatMap(({ issues }) => issues.filter((i) => i.code !== "batch_refused")));
+    failIfAny(refusalsIn(outcomes));
     if (outcomes.some((outcome) => outcome.held)) return undefined;
 
     const graph = transaction.graph();

@@ -40,6 +40,13 @@ export function withoutBom(text: string): string {
   return text.startsWith(BOM) ? text.slice(1) : text;
 }
 
+/** Of Markdown with plain line breaks. Each agent has its own idea of the YAML in it. */
+export function splitFrontMatter(text: string): [frontMatter: string | undefined, body: string] {
+  const [block = "", frontMatter] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
+
+  return [frontMatter, text.slice(block.length)];
+}
+
 export function isLink(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }

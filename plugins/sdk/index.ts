@@ -349,6 +349,7 @@ export {
   admitResultSchema,
   findingBlocks,
   heldBlocks,
+  refusalsIn,
   type Standing,
   standingOf,
   standingSchema,

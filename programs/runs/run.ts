@@ -11,6 +11,7 @@ import {
   type Program,
   type ProgramInput,
   type Run,
+  refusalsIn,
   type Transaction,
   toIso,
 } from "../../plugins/sdk/index.js";
@@ -106,9 +107,7 @@ function hasMoved(graph: Graph, { program, previous, agenda }: Start): boolean {
 }
 
 function refusalIn(outcomes: Outcome[]): { error: string } | undefined {
-  const refusal = outcomes
-    .flatMap(({ issues }) => issues)
-    .find(({ code }) => code !== "batch_refused");
+  const [refusal] = refusalsIn(outcomes);
 
   return refusal && { error: `A derived write was refused: ${refusal.message}` };
 }

@@ -1,9 +1,8 @@
 import { parseDocument } from "yaml";
 import { isObject, normalized } from "../../sdk/index.js";
-import { withoutBom } from "../text-file.js";
+import { splitFrontMatter, withoutBom } from "../text-file.js";
 
 const INDEX = "MEMORY.md";
-const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 const INDEX_ENTRY = /^\s*(?:(?:[-*+]|\d+\.)\s*)?\[[^\]]*\]\((?:\.\/)?([^)]+)\)/;
 const HEADING = /^#{1,6}[ \t]+(.*)/;
 
@@ -46,11 +45,11 @@ export function parseNote(
   siblings: ReadonlySet<string>,
 ): Note | undefined {
   const text = normalized(withoutBom(source).replace(/\r\n?/g, "\n")).trim();
-  const [block = "", yaml] = FRONT_MATTER.exec(text) ?? [];
+  const [yaml, after] = splitFrontMatter(text);
 
   // Front matter that cannot be read stays in the body, so that nothing is lost.
   const fields = yaml === undefined ? undefined : fieldsOf(yaml);
-  const rest = fields ? text.slice(block.length) : text;
+  const rest = fields ? after : text;
   const body = (name === INDEX ? withoutEntries(rest, siblings) : rest)
     .replace(/(?<![ \t])[ \t]+$/gm, "")
     .trim();

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { fail } from "../../sdk/index.js";
 import type { AgentName } from "../agents.js";
-import { readText, touching, withoutBom } from "../text-file.js";
+import { readText, splitFrontMatter, touching, withoutBom } from "../text-file.js";
 
 export const SHARED = "AGENTS.md";
 export const OVERRIDE = "AGENTS.override.md";
@@ -11,7 +11,6 @@ export const PERSONAL = "CLAUDE.local.md";
 
 const MAX_BYTES = 1024 * 1024;
 const MAX_DEPTH = 8;
-const FRONT_MATTER = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/;
 
 /** Who reads each file of a folder without being pointed to it. */
 const FILES: Record<string, AgentName[]> = {
@@ -93,8 +92,8 @@ function read(folder: string, name: string, readers: readonly AgentName[]): Rule
   if (!stats?.isFile()) return [];
 
   const whole = withoutBom(readText(path, MAX_BYTES) ?? "").replace(/\r\n?/g, "\n");
-  const [block = "", frontMatter = ""] = (!(name in FILES) && FRONT_MATTER.exec(whole)) || [];
-  const [real, text] = [realpathSync.native(path), whole.slice(block.length).trim()];
+  const [frontMatter = "", body] = name in FILES ? ["", whole] : splitFrontMatter(whole);
+  const [real, text] = [realpathSync.native(path), body.trim()];
 
   return [{ folder, name, real, bytes: stats.size, text, readers, ...reachOf(name, frontMatter) }];
 }

@@ -15,6 +15,7 @@ import {
   outcomeSchema,
   plural,
   refSchema,
+  refusalsIn,
   toned,
   type WriteInput,
 } from "../../sdk/index.js";
@@ -64,16 +65,12 @@ async function admitOne(context: Context, write: WriteInput): Promise<AdmitResul
   return result ?? fail("internal", "A write had no outcome.");
 }
 
-function ownIssues(row: { issues: Issue[] }): Issue[] {
-  return row.issues.filter(({ code }) => code !== "batch_refused");
-}
-
 function inRow(index: number, issues: Issue[]): Issue[] {
   return issues.map((found) => ({ ...found, message: `Row ${index + 1}: ${found.message}` }));
 }
 
 function batchBlocks(results: AdmitResult[]): Block[] {
-  const issues = results.flatMap((row, index) => inRow(index, ownIssues(row)));
+  const issues = results.flatMap((row, index) => inRow(index, refusalsIn([row])));
 
   if (issues.length > 0) {
     const blocks = findingBlocks({ issues: issues.slice(0, ROWS_SHOWN), warnings: [] });
@@ -105,7 +102,7 @@ export const admit = defineOperation({
     Array.isArray(proposal)
       ? { results: await admitMany(context, cellWrites(proposal)) }
       : admitOne(context, { type: "cell", proposal }),
-  failure: (output) => ("results" in output ? output.results : [output]).flatMap(ownIssues)[0],
+  failure: (output) => refusalsIn("results" in output ? output.results : [output])[0],
   cli: {
     document: "proposal",
     examples: ["admit --json decision.json", "admit --json - < notes.jsonl"],
@@ -134,7 +131,7 @@ export const validate = defineOperation({
     const label = (found: Issue[], index: number): Issue[] =>
       Array.isArray(proposal) ? inRow(index, found) : found;
 
-    const issues = outcomes.map(ownIssues).flatMap(label);
+    const issues = outcomes.map((row) => refusalsIn([row])).flatMap(label);
 
     return {
       ok: issues.length === 0,

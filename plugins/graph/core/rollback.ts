@@ -13,6 +13,7 @@ import {
   parseTimes,
   plural,
   refSchema,
+  refusalsIn,
   toned,
 } from "../../sdk/index.js";
 import { type EntryRow, entryRowSchema, entryTable, toEntryRow } from "./entries.js";
@@ -138,7 +139,7 @@ export const rollbackApply = defineOperation({
     const outcomes = await context.admit(
       entries.map((entry) => ({ type: "rollback", entry: entry.id, reason })),
     );
-    failIfAny(outcomes.flatMap(({ issues }) => issues.filter((i) => i.code !== "batch_refused")));
+    failIfAny(refusalsIn(outcomes));
 
     const cancelled = entries.filter((_, index) => outcomes[index]?.accepted);
     const reviewIds = outcomes.flatMap((outcome) => outcome.reviewId ?? []);

@@ -10,6 +10,7 @@ import {
   type Prepared,
   type ProposalInput,
   RecallError,
+  refusalsIn,
   type WriteInput,
 } from "../../sdk/index.js";
 import { SETTINGS_FILE } from "../settings.js";
@@ -113,9 +114,9 @@ export class Changeset {
       demand(transaction.graph());
 
       for (const { rows, prepared } of batches) {
-        for (const [at, { issues, held }] of transaction.commit(prepared).entries()) {
-          const refusal = issues.find(({ code }) => code !== "batch_refused");
-          if (!refusal && !held) continue;
+        for (const [at, outcome] of transaction.commit(prepared).entries()) {
+          const [refusal] = refusalsIn([outcome]);
+          if (!refusal && !outcome.held) continue;
 
           const cause = refusal ?? issue("denied", "A hook holds it for review.");
           const about = redact(rows[at]?.about ?? "").text;

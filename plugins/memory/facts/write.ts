@@ -6,9 +6,9 @@ import {
   failIfAny,
   GLOBAL_PROJECT,
   type Graph,
-  type Outcome,
   type ProposalInput,
   reaches,
+  refusalsIn,
   type WriteInput,
 } from "../../sdk/index.js";
 import { FACT_KIND, PLUGIN, statement } from "./fact.js";
@@ -45,10 +45,6 @@ interface SetRequest extends FactRequest {
 /** Where reads cover the whole store, so does a fact: otherwise they would see two values. */
 function ownProject({ scoped, project, projects }: Caller): string {
   return (scoped || projects ? project : undefined) ?? GLOBAL_PROJECT;
-}
-
-function demandAccepted(outcomes: Outcome[]): void {
-  failIfAny(outcomes.flatMap(({ issues }) => issues.filter((i) => i.code !== "batch_refused")));
 }
 
 export async function setFact(request: SetRequest, context: Context): Promise<SetResult> {
@@ -88,7 +84,7 @@ export async function setFact(request: SetRequest, context: Context): Promise<Se
     }
 
     const [outcome = fail("internal", "A write had no outcome.")] = commit(prepared);
-    demandAccepted([outcome]);
+    failIfAny(refusalsIn([outcome]));
 
     // Between two facts the predicate's rule has already settled what likeness only guesses at.
     const warnings = outcome.warnings.filter(
@@ -130,7 +126,7 @@ export async function forgetFacts(
   }
 
   const outcomes = await context.admit(ids.map((ref) => ({ type: "withdraw", ref, reason })));
-  demandAccepted(outcomes);
+  failIfAny(refusalsIn(outcomes));
 
   return {
     facts: context.read((graph) => outcomes.flatMap((o) => factById(graph, o.targetId) ?? [])),
@@ -167,7 +163,7 @@ export async function declarePredicates(
 ): Promise<{ predicates: Predicate[]; reviewIds: string[] }> {
   const writes = context.read((graph) => declarationWrites(graph, declarations));
   const outcomes = await context.admit(writes);
-  demandAccepted(outcomes);
+  failIfAny(refusalsIn(outcomes));
 
   return {
     predicates: context

@@ -7,6 +7,7 @@ import {
   loadRedactor,
   type Outcome,
   type ProposalInput,
+  refusalsIn,
 } from "../../sdk/index.js";
 import { classify } from "./note-type.js";
 
@@ -101,10 +102,10 @@ export class Redaction {
 
 /** Throws a batch's refusals. `nameOf` says which part of the caller's input a row came from. */
 export function demandAccepted(outcomes: Outcome[], nameOf?: (row: number) => string): void {
-  const refusals = outcomes.flatMap(({ issues }, row) =>
-    issues
-      .filter(({ code }) => code !== "batch_refused")
-      .map((found) => (nameOf ? { ...found, message: `${nameOf(row)}: ${found.message}` } : found)),
+  const refusals = outcomes.flatMap((outcome, row) =>
+    refusalsIn([outcome]).map((found) =>
+      nameOf ? { ...found, message: `${nameOf(row)}: ${found.message}` } : found,
+    ),
   );
 
   failIfAny(refusals.slice(0, MAX_REFUSALS));

@@ -98,3 +98,8 @@ export function admitBlocks(result: AdmitResult): Block[] {
     ...findingBlocks(result),
   ];
 }
+
+/** Why these rows were refused, leaving out those that only fell with their batch. */
+export function refusalsIn(rows: readonly { issues: readonly Issue[] }[]): Issue[] {
+  return rows.flatMap(({ issues }) => issues.filter(({ code }) => code !== "batch_refused"));
+}
