@@ -110,7 +110,10 @@ const verifier = await build({
 await build({
   ...withDependencies,
   format: "esm",
-  entryPoints: { "solver-thread": "solver-bridge/thread.ts" },
+  entryPoints: {
+    "lattice-parser": "plugins/lattice/read/parser-child.ts",
+    "solver-thread": "solver-bridge/thread.ts",
+  },
 });
 
 await build({

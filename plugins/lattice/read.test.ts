@@ -362,6 +362,17 @@ test("a file that cannot be source is named, and a folder without any is refused
   await expect(r.ingest({ dir: join(r.dir, "nowhere") })).rejects.toThrow("is not a folder");
 });
 
+test("a file that does not parse is named at each ingest, and imports what it uses", async () => {
+  const r = await reader({
+    "base.ts": "export function base() {}\n",
+    "half.ts": 'import { base } from "./base";\nbase();\nconst = ;\n',
+  });
+  const gaps = [{ file: "half.ts", reason: "it does not parse at line 3" }];
+
+  expect(await r.ingest()).toMatchObject({ imports: 1, gaps });
+  expect(await r.ingest()).toMatchObject({ imports: 1, gaps });
+});
+
 test("files past the number that the server keeps open are read like the rest", async () => {
   const count = typescript.maxOpenFiles + 20;
   const source = (n) =>

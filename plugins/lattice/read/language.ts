@@ -40,7 +40,7 @@ export interface Language extends z.output<typeof languageSchema> {
   remedy?: string;
   /** The server reads any further files from the disk. It slows with each one that is open. */
   maxOpenFiles?: number;
-  /** Its comments and strings are found by a JavaScript tokenizer. */
+  /** Its comments and strings are found by a tokenizer and, without `imports`, its imports by a parser. */
   javascript?: true;
   /** A string whose parts in braces are code. */
   template?: RegExp;

@@ -1,5 +1,6 @@
 import { type Import, isCallable, isType, keyOf, type Link, type Module } from "../model.js";
 import { matches } from "./language.js";
+import type { Parsed } from "./parser.js";
 import type { DocumentSymbol } from "./protocol.js";
 import { Source, WORD } from "./source.js";
 import { coverageOf, findStatements, type Statement } from "./statements.js";
@@ -34,6 +35,7 @@ export class ModuleReader {
   readonly module: Module;
   readonly #source: Source;
   readonly #statements: Statement[];
+  readonly #knowsImports: boolean;
   readonly #inStatement: Uint8Array;
   readonly #declarations: Declaration[];
   readonly #ownerAt: (offset: number) => Declaration | undefined;
@@ -44,11 +46,12 @@ export class ModuleReader {
   readonly #imports = new Map<string, Import>();
   readonly #outsideCalls = new Map<string, Module["outsideCalls"][number]>();
 
-  constructor(file: SourceFile, found: DocumentSymbol[]) {
+  constructor(file: SourceFile, found: DocumentSymbol[], parsed?: Parsed) {
     const source = new Source(file);
 
     this.#source = source;
-    this.#statements = findStatements(source);
+    this.#statements = parsed?.statements ?? findStatements(source);
+    this.#knowsImports = parsed ? !parsed.flaw : source.language.imports !== undefined;
     this.#inStatement = coverageOf(this.#statements, source);
     this.#declarations = declarationsOf(found, source, this.#inStatement);
     this.#ownerAt = ownersOf(this.#declarations, source);
@@ -204,8 +207,8 @@ export class ModuleReader {
     }
 
     for (const { file, symbol, whole } of targets.filter((target) => !isLocal(target))) {
-      // Without patterns for a language's imports, what a file uses is taken for what it imports.
-      if (!source.language.imports && file !== source.file) {
+      // Where its statements are unknown, what a file uses is taken for what it imports.
+      if (!this.#knowsImports && file !== source.file) {
         this.#import({ to: file, line, timing: "eager" });
       }
       if (whole) continue;

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Gap } from "../model.js";
 import { slashed } from "./files.js";
+import { type Parsed, parseFiles } from "./parser.js";
 import type { Surroundings } from "./read-modules.js";
 import { LanguageServer, Unanswered } from "./server.js";
 import { Source, WORD } from "./source.js";
@@ -56,12 +57,18 @@ class FileProbe {
   readonly #statements: Statement[];
   readonly #ownImports: Statement[] = [];
 
-  constructor(server: LanguageServer, tree: Tree, file: SourceFile, altered: ReadonlySet<string>) {
+  constructor(
+    server: LanguageServer,
+    tree: Tree,
+    file: SourceFile,
+    altered: ReadonlySet<string>,
+    parsed?: Parsed,
+  ) {
     this.#server = server;
     this.#tree = tree;
     this.#source = new Source(file);
     this.#altered = altered;
-    this.#statements = findStatements(this.#source);
+    this.#statements = parsed?.statements ?? findStatements(this.#source);
   }
 
   async run(checked: boolean): Promise<Probe> {
@@ -187,6 +194,9 @@ export async function probeFiles(
   const probes = new Map<string, Probe>();
   const gaps: Gap[] = [];
   const signal = context.signal();
+  const parsed = await parseFiles(files, signal);
+
+  for (const [file, { flaw }] of parsed) if (flaw) gaps.push({ file, reason: flaw });
 
   for (const language of new Set(files.map((file) => file.language))) {
     const server = new LanguageServer(language, tree.root);
@@ -206,7 +216,9 @@ export async function probeFiles(
         try {
           probes.set(
             file.file,
-            await new FileProbe(server, tree, file, altered).run(checks(file.file)),
+            await new FileProbe(server, tree, file, altered, parsed.get(file.file)).run(
+              checks(file.file),
+            ),
           );
         } catch (error) {
           if (!(error instanceof Unanswered)) throw error;

@@ -3,6 +3,7 @@ import { plural } from "../../sdk/index.js";
 import type { Gap, Module } from "../model.js";
 import type { Language } from "./language.js";
 import { ModuleReader, type Resolve } from "./module-reader.js";
+import { parseFiles } from "./parser.js";
 import { LanguageServer, Unanswered } from "./server.js";
 import { staleFiles } from "./stale.js";
 import { Targets } from "./targets.js";
@@ -47,8 +48,13 @@ class Session {
     const { name } = this.#language;
     this.#context.notice(`Reading ${plural(files.length, `${adjective}${name} file`)}.`);
 
-    const server = this.#server ?? (await this.#start());
+    const [server, parsed] = await Promise.all([
+      this.#server ?? this.#start(),
+      parseFiles(files, this.#signal),
+    ]);
     const readers: ModuleReader[] = [];
+
+    for (const [file, { flaw }] of parsed) if (flaw) this.gaps.set(file, flaw);
 
     // All are opened first: a server may load its project again after each.
     for (const file of files) await server.open(file);
@@ -57,6 +63,7 @@ class Session {
       const reader = new ModuleReader(
         file,
         await this.#orGap(file.file, server.symbols(file.file)),
+        parsed.get(file.file),
       );
 
       this.#targets.add(file.file, reader.module);

@@ -15,11 +15,19 @@ import {
 } from "../../../testing/properties.js";
 import { settingsSchema } from "../settings.js";
 import { readConfigFile } from "./config-file.js";
+import { parseFiles } from "./parser.js";
 import { python } from "./python.js";
 import { Source } from "./source.js";
 import { findStatements } from "./statements.js";
 import { Targets } from "./targets.js";
 import { typescript } from "./typescript.js";
+
+/** Runs a check on 100 values at a time, since the parser is a process. */
+function forMany(arbitrary, check) {
+  const values = fc.noShrink(fc.array(arbitrary, { minLength: 100, maxLength: 100 }));
+
+  return forAll({ values }, ({ values }) => check(values), 2);
+}
 
 const name = fc.tuple(word, fc.constantFrom("1", "_", "é", "界")).map((parts) => parts.join(""));
 
@@ -42,6 +50,10 @@ const TYPESCRIPT = [
   (m) => [`await import(\`${m}\`);`, "lazy"],
   (m, a, b) => [`const { ${a}, x: ${b} } = require("${m}");`, "eager", a, b],
   (m, a) => [`import ${a} = require("${m}");`, "eager", a],
+  (m) => [`let t: typeof import("${m}");`, "type"],
+  (m, a) => [`const one = 1, ${a} = require("${m}").x;`, "eager", a],
+  (m, a) => [`const ${a} = require("${m}").call(1);`, "eager"],
+  (m) => [`require("${m}" + rest);`],
   (m) => [`// import "${m}";`],
   (m) => [`/*\nimport "${m}";\n*/`],
   (m) => [`text = \`\nimport "${m}";\n\${1}\`;`],
@@ -81,31 +93,58 @@ describe.each([
   );
   const textOf = (lines) => lines.map(({ text }) => text).join("\n");
 
-  test("finds each import with its names, and none in a comment or a string", () =>
-    forAll({ lines }, ({ lines }) => {
-      const found = findStatements(new Source({ file, language, text: textOf(lines) }));
+  async function statementsOf(texts) {
+    const files = texts.map((text, at) => ({ file: `${at}${file}`, language, text }));
+    const parsed = await parseFiles(files, new AbortController().signal);
 
-      expect(
-        found.map(({ module, timing, names }) => ({
-          module: module?.specifier,
-          timing,
-          bound: names.map(({ name }) => name),
-        })),
-      ).toEqual(lines.flatMap(({ imports }) => imports));
+    return files.map(
+      (each) => parsed.get(each.file)?.statements ?? findStatements(new Source(each)),
+    );
+  }
+
+  test("finds each import with its names, and none in a comment or a string", () =>
+    forMany(lines, async (samples) => {
+      for (const [at, found] of (await statementsOf(samples.map(textOf))).entries()) {
+        expect(
+          found.map(({ module, timing, names }) => ({
+            module: module?.specifier,
+            timing,
+            bound: names.map(({ name }) => name),
+          })),
+          textOf(samples[at]),
+        ).toEqual(samples[at].flatMap(({ imports }) => imports));
+      }
     }));
 
   test("keeps every offset and line of any text", () =>
-    forAll({ text: fc.oneof(anyText, damaged(lines.map(textOf))) }, ({ text }) => {
-      const source = new Source({ file, language, text });
+    forMany(fc.oneof(anyText, damaged(lines.map(textOf))), async (texts) => {
+      const statements = await statementsOf(texts);
       const lengths = (form) => form.split("\n").map(({ length }) => length);
 
-      expect(lengths(source.code)).toEqual(lengths(text));
-      expect(lengths(source.bare)).toEqual(lengths(text));
+      for (const [at, text] of texts.entries()) {
+        const source = new Source({ file, language, text });
 
-      for (const { name, offset } of findStatements(source).flatMap(({ names }) => names)) {
-        expect(text.startsWith(name, source.offsetAt(source.positionAt(offset)))).toBe(true);
+        expect(lengths(source.code), text).toEqual(lengths(text));
+        expect(lengths(source.bare), text).toEqual(lengths(text));
+
+        for (const { name, offset } of statements[at].flatMap(({ names }) => names)) {
+          expect(text.startsWith(name, source.offsetAt(source.positionAt(offset))), text).toBe(
+            true,
+          );
+        }
       }
     }));
+});
+
+test("a file that overflows the parser's stack is a flaw, and the next is still read", async () => {
+  const texts = ["[\n".repeat(200_000), `a${"+1\n".repeat(200_000)}`, 'import "./a"; return;'];
+  const files = texts.map((text, at) => ({ file: `${at}.js`, language: typescript, text }));
+
+  expect([...(await parseFiles(files, new AbortController().signal)).values()]).toMatchObject([
+    { flaw: "the parser failed on it" },
+    { flaw: "the parser failed on it" },
+    { statements: [{ module: { specifier: "./a" } }] },
+  ]);
 });
 
 test("a relative import of any name is missing from an empty folder", () =>

@@ -33,7 +33,7 @@ interface Word {
 
 const DOTTED = new RegExp(String.raw`${WORD.source}(?:\.${WORD.source})*|\*`, "gu");
 
-/** The words of each comma-separated entry of a group, such as `type`, `a`, `as` and `b`. */
+/** The words of each comma-separated entry of a group, such as `a`, `as` and `b`. */
 function entriesOf(match: RegExpExecArray, group: string): Word[][] {
   const start = match.indices?.groups?.[group]?.[0] ?? 0;
 
@@ -43,10 +43,6 @@ function entriesOf(match: RegExpExecArray, group: string): Word[][] {
       offset: start + entry.index + word.index,
     })),
   ).filter((words) => words.length > 0);
-}
-
-function isTypeEntry(words: Word[]): boolean {
-  return words[0]?.text === "type" && words.length % 2 === 0;
 }
 
 function boundBy(words: Word[], original?: string): BoundName[] {
@@ -60,25 +56,19 @@ function moduleAt({ text, offset }: Word): Statement["module"] {
 }
 
 function statementsOf(match: RegExpExecArray, source: Source, typeBlocks: Stretch[]): Statement[] {
-  const { type, lazy, forward, module, member } = match.groups ?? {};
-  const [aliases, names] = [entriesOf(match, "alias"), entriesOf(match, "names")];
+  const module = match.groups?.module;
+  const names = entriesOf(match, "names");
   const start = match.index;
 
-  const typeOnly =
-    type !== undefined ||
-    (aliases.length === 0 && names.length > 0 && names.every(isTypeEntry)) ||
-    typeBlocks.some((block) => block.start <= start && start < block.end);
+  const typeOnly = typeBlocks.some((block) => block.start <= start && start < block.end);
 
   const statement: Statement = {
     start,
     end: start + match[0].length,
-    names: [
-      ...aliases.flatMap((words) => boundBy(words, member)),
-      ...names.flatMap((words) => boundBy(words, words[isTypeEntry(words) ? 1 : 0]?.text)),
-    ],
-    star: [...aliases, ...names].some((words) => words.at(-1)?.text === "*"),
-    forwarded: forward !== undefined || matches(source.language.forwarding, source.file),
-    timing: typeOnly ? "type" : lazy === undefined ? "eager" : "lazy",
+    names: names.flatMap((words) => boundBy(words, words[0]?.text)),
+    star: names.some((words) => words.at(-1)?.text === "*"),
+    forwarded: matches(source.language.forwarding, source.file),
+    timing: typeOnly ? "type" : "eager",
   };
 
   if (match.groups?.modules !== undefined) {
