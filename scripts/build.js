@@ -42,16 +42,18 @@ const withDependencies = {
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
 };
 
+// commander and cross-spawn are CommonJS, and require Node's own modules.
+const withRequire = {
+  js: 'import { createRequire as $createRequire } from "node:module"; const require = $createRequire(import.meta.url);',
+};
+
 // The library and the server, in chunks that load when they are needed.
 await build({
   ...withDependencies,
   format: "esm",
   splitting: true,
   chunkNames: "chunks/[name]-[hash]",
-  // commander is CommonJS, and requires Node's own modules.
-  banner: {
-    js: 'import { createRequire as $createRequire } from "node:module"; const require = $createRequire(import.meta.url);',
-  },
+  banner: withRequire,
   entryPoints: {
     index: "surfaces/library/index.ts",
     plugin: "plugins/sdk/index.ts",
@@ -95,6 +97,16 @@ await build({
   platform: "node",
   format: "esm",
   entryPoints: { "sandbox-child": "programs/sandbox/child.ts" },
+});
+
+// As one file: its hundred modules take longer to load than many a command takes to run.
+const execa = await build({
+  ...common,
+  metafile: true,
+  platform: "node",
+  format: "esm",
+  banner: withRequire,
+  entryPoints: { execa: "execa" },
 });
 
 // One readable file, for an auditor who has Node and nothing else.
@@ -174,7 +186,7 @@ function notices(...metafiles) {
   return texts.join("\n\n");
 }
 
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices(metafile, web.metafile));
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices(metafile, execa.metafile, web.metafile));
 writeFileSync("dist/web/licenses.txt", notices(web.metafile));
 
 // It is handed on as a single file, so it carries its own.

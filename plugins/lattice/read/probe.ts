@@ -199,7 +199,7 @@ export async function probeFiles(
   for (const [file, { flaw }] of parsed) if (flaw) gaps.push({ file, reason: flaw });
 
   for (const language of new Set(files.map((file) => file.language))) {
-    const server = new LanguageServer(language, tree.root);
+    const server = await LanguageServer.start(language, tree.root);
     const interrupt = (): void => void server.abandon("was interrupted");
     const isOwn = (file: SourceFile): boolean => file.language === language;
 

@@ -99,7 +99,7 @@ class Session {
   readonly #interrupt = (): void => void this.#server?.abandon("was interrupted");
 
   async #start(): Promise<LanguageServer> {
-    this.#server = new LanguageServer(this.#language, this.#root);
+    this.#server = await LanguageServer.start(this.#language, this.#root);
     this.#signal.addEventListener("abort", this.#interrupt);
     if (this.#signal.aborted) this.#interrupt();
 

@@ -95,14 +95,14 @@ export class LanguageServer {
   #stderr = "";
   #failure: RecallError | undefined;
 
-  constructor(language: Language, root: string) {
-    const { timeoutMs = DEFAULT_TIMEOUT_MS, settings = {} } = language;
+  static async start(language: Language, root: string): Promise<LanguageServer> {
+    const options = { cwd: dirname(process.execPath), env: environment(), piped: true };
 
-    const child = startProcess(commandOf(language), {
-      cwd: dirname(process.execPath),
-      env: environment(),
-      piped: true,
-    });
+    return new LanguageServer(language, root, await startProcess(commandOf(language), options));
+  }
+
+  constructor(language: Language, root: string, child: Child) {
+    const { timeoutMs = DEFAULT_TIMEOUT_MS, settings = {} } = language;
     if (!child.stdin) throw new Error("The server was given no pipes.");
 
     this.#language = language;

@@ -55,8 +55,8 @@ describe.skipIf(process.platform === "win32")("in a group of its own", () => {
 
   test("what it started does not outlive us", async () => {
     const { log } = await run(
-      node(`import("${pathToFileURL(join(ROOT, "dist", "plugin.js"))}").then((sdk) => {
-        const { stdout } = sdk.startProcess("sleep 60 & echo $!; wait", { cwd: "." });
+      node(`import("${pathToFileURL(join(ROOT, "dist", "plugin.js"))}").then(async (sdk) => {
+        const { stdout } = await sdk.startProcess("sleep 60 & echo $!; wait", { cwd: "." });
         stdout.on("data", (pid) => process.stdout.write(pid, () => process.exit()));
       })`),
     );

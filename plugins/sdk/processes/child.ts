@@ -52,12 +52,13 @@ export interface ProcessOutcome extends Ending {
 }
 
 /** Starts a process. All that it starts ends with it, with `stop`, or with us. */
-export function startProcess(command: Command, { cwd, env, piped }: StartOptions): Child {
+export async function startProcess(command: Command, options: StartOptions): Promise<Child> {
   // Loaded only now, since most commands start no process.
-  const require = createRequire(import.meta.url);
-  const { execa, execaSync }: typeof import("execa") = require("execa");
-  const { onExit }: typeof import("signal-exit") = require("signal-exit");
+  const load = createRequire(import.meta.url)("#import");
+  const { execa, execaSync }: typeof import("execa") = await load("execa");
+  const { onExit } = await import("signal-exit");
 
+  const { cwd, env, piped } = options;
   const shell = typeof command === "string";
   const [file, ...args] = shell ? [command] : command;
   const child = execa(file, args, {
@@ -120,7 +121,7 @@ export function startProcess(command: Command, { cwd, env, piped }: StartOptions
 /** Runs a process to its end. Whatever goes wrong with it is in the outcome, and is not thrown. */
 export async function runProcess(command: Command, options: RunOptions): Promise<ProcessOutcome> {
   const { signal, timeoutMs, input, maxOutputBytes } = options;
-  const child = startProcess(command, { ...options, piped: input !== undefined });
+  const child = await startProcess(command, { ...options, piped: input !== undefined });
   const chunks: Buffer[] = [];
   let [bytes, log] = [0, ""];
   let overflow: string | undefined;
