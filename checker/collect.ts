@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { Context } from "../plugins/sdk/index.js";
-import { closedObject, didYouMean, fail, parse } from "../plugins/sdk/index.js";
+import { type Context, closedObject, didYouMean, fail, parse } from "../plugins/sdk/index.js";
 import { repositoryAround } from "./checkout.js";
 import { ciRun } from "./ci.js";
 import { type Check, checkOf, DECLARATION, readDeclaration, refsOf } from "./declaration.js";

@@ -1,5 +1,4 @@
-import type { Context } from "../plugins/sdk/index.js";
-import { type Verdict, worst } from "../plugins/sdk/index.js";
+import { type Context, type Verdict, worst } from "../plugins/sdk/index.js";
 import { DECLARATION, parseDeclaration } from "./declaration.js";
 import { Repository } from "./git.js";
 import { commitIn } from "./origin.js";

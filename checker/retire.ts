@@ -1,5 +1,4 @@
-import type { Context } from "../plugins/sdk/index.js";
-import { didYouMean, fail } from "../plugins/sdk/index.js";
+import { type Context, didYouMean, fail } from "../plugins/sdk/index.js";
 import { recorded } from "./ledger.js";
 import { record } from "./post.js";
 import type { Posted } from "./verdict.js";

@@ -1,12 +1,12 @@
 // What the ledger says of one commit, by the same rules as a gate.
 
-import type { Graph } from "../plugins/sdk/index.js";
 import {
   answers,
   beganAfter,
   type Conclusion,
   conclude,
   digestsIn,
+  type Graph,
   inLanes,
   isTracked,
   lacksOf,

@@ -1,6 +1,5 @@
 import { appendFileSync } from "node:fs";
-import type { Context } from "../plugins/sdk/index.js";
-import { messageOf } from "../plugins/sdk/index.js";
+import { type Context, messageOf } from "../plugins/sdk/index.js";
 import type { Posted } from "./verdict.js";
 
 /** All of users' text goes in one code block, whose fence is longer than any that it holds. */

@@ -1,14 +1,15 @@
 // A gate ignores support for a member that somebody doubts. That leaves a writer two ways to lift a
 // number over the line: support for a member that is merely low, and its author's trust.
 
-import type { Assessment, Program } from "../plugins/sdk/index.js";
 import {
   type AppliedChange,
+  type Assessment,
   type Decision,
   effectiveOf,
   type Graph,
   gatedEffective,
   judgedIn,
+  type Program,
   scoreOf,
   VERDICT_WEIGHT,
   type Voice,

@@ -1,5 +1,11 @@
-import type { Graph } from "../plugins/sdk/index.js";
-import { type Issue, type Metric, type Program, plural, toIso } from "../plugins/sdk/index.js";
+import {
+  type Graph,
+  type Issue,
+  type Metric,
+  type Program,
+  plural,
+  toIso,
+} from "../plugins/sdk/index.js";
 import { FAMILY, findProgram, labelOf, listPrograms } from "./program.js";
 import { countRuns } from "./runs/history.js";
 import { standpointOf } from "./runs/state.js";

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { Graph } from "../plugins/sdk/index.js";
 import {
   actorNameSchema,
   checkBytes,
@@ -9,6 +8,7 @@ import {
   durationSchema,
   fail,
   GATE_DEFAULTS,
+  type Graph,
   LIMITS,
   labelSchema,
   lazy,

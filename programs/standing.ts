@@ -1,5 +1,6 @@
-import type { Context, Graph } from "../plugins/sdk/index.js";
 import {
+  type Context,
+  type Graph,
   isObject,
   type Program,
   type ProgramsService,

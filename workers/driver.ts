@@ -1,5 +1,4 @@
-import type { Context } from "../plugins/sdk/index.js";
-import { messageOf, type SchedulerPort } from "../plugins/sdk/index.js";
+import { type Context, messageOf, type SchedulerPort } from "../plugins/sdk/index.js";
 
 /** Turns what the store says is due into runs. */
 export interface Driver {

@@ -1,7 +1,7 @@
-import type { Context } from "../plugins/sdk/index.js";
 import {
   BACKGROUND_TASKS,
   type BackgroundTask,
+  type Context,
   fail,
   messageOf,
   SCHEDULER,

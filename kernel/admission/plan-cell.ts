@@ -1,6 +1,6 @@
 import { demandProject } from "../../schemas/caller.js";
-import type { CellRow } from "../../schemas/index.js";
 import {
+  type CellRow,
   fail,
   GLOBAL_PROJECT,
   type Proposal,

@@ -1,8 +1,10 @@
-import type { CellRow, ReadSql, RelationRow } from "../../schemas/index.js";
 import {
   type Assessment,
+  type CellRow,
   type CellStatus,
+  type ReadSql,
   type RelationKind,
+  type RelationRow,
   type Report,
   round,
   toIso,

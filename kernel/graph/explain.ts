@@ -1,5 +1,11 @@
-import type { CellRow, ReadSql, RelationRow, VerdictRow } from "../../schemas/index.js";
-import { type Explanation, sameCommit } from "../../schemas/index.js";
+import {
+  type CellRow,
+  type Explanation,
+  type ReadSql,
+  type RelationRow,
+  sameCommit,
+  type VerdictRow,
+} from "../../schemas/index.js";
 import { type Evidence, type TestimonyRow, verdictVoice } from "./evidence.js";
 
 type LeftOut = Explanation["leftOut"];

@@ -1,13 +1,16 @@
-import type { CellRow, ReadSql, RelationRow, SqlValue } from "../../schemas/index.js";
 import {
   type Assessment,
   type Cell,
+  type CellRow,
   type CellStatus,
   type Edge,
   type Explanation,
   fail,
   parseRef,
+  type ReadSql,
   type RelationKind,
+  type RelationRow,
+  type SqlValue,
   type Voice,
 } from "../../schemas/index.js";
 import { cellView, veiled } from "../../schemas/journal/cell-view.js";

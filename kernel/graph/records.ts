@@ -1,5 +1,12 @@
-import type { ReadSql, RecordRow } from "../../schemas/index.js";
-import { type Edge, edgeInputSchema, fail, type Json, toIso } from "../../schemas/index.js";
+import {
+  type Edge,
+  edgeInputSchema,
+  fail,
+  type Json,
+  type ReadSql,
+  type RecordRow,
+  toIso,
+} from "../../schemas/index.js";
 import { EDGE, type Link, type VerdictData } from "../../schemas/journal/entry.js";
 import type { JournalReader } from "../store/journal.js";
 import { findByPrefix } from "./refs.js";

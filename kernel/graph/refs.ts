@@ -1,5 +1,4 @@
-import type { ReadSql } from "../../schemas/index.js";
-import { fail } from "../../schemas/index.js";
+import { fail, type ReadSql } from "../../schemas/index.js";
 
 export const MIN_PREFIX = 6;
 const HANDLE_LENGTHS = [8, 13];

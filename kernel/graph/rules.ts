@@ -1,15 +1,13 @@
-import type {
-  CellRow,
-  RecordRow,
-  RelationRow,
-  StoredStatus,
-  VerdictRow,
-} from "../../schemas/index.js";
 import {
+  type CellRow,
   type Conclusion,
   type ReadSql,
+  type RecordRow,
+  type RelationRow,
   type ReportDetail,
+  type StoredStatus,
   sameCommit,
+  type VerdictRow,
 } from "../../schemas/index.js";
 import { CheckReports } from "./verdicts.js";
 

@@ -1,12 +1,10 @@
-import type { Sql } from "../../schemas/index.js";
-import { DERIVED_TABLES, fail } from "../../schemas/index.js";
+import { DERIVED_TABLES, fail, type Sql } from "../../schemas/index.js";
 import { blaming } from "../admission/hook-call.js";
 import { project } from "../graph/projection.js";
 import { JournalReader } from "../store/journal.js";
 import type { Store } from "../store/store.js";
 import type { LoadedPath } from "./host.js";
-import type { Plugin } from "./plugin.js";
-import { REPLAY } from "./plugin.js";
+import { type Plugin, REPLAY } from "./plugin.js";
 
 interface PluginRow {
   /** How many of its migrations have run. */

@@ -1,5 +1,4 @@
-import type { Sql } from "../../schemas/index.js";
-import { fail, type ReadSql } from "../../schemas/index.js";
+import { fail, type ReadSql, type Sql } from "../../schemas/index.js";
 import { ChainCheck, type ChainLink, chainHash, GENESIS } from "../../schemas/journal/chain.js";
 import { randomId, sha256 } from "../../schemas/journal/digest.js";
 import type { Draft, Entry } from "../../schemas/journal/entry.js";

@@ -11,13 +11,13 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type Database from "better-sqlite3";
-import type { Sql } from "../../schemas/index.js";
 import {
   fail,
   KERNEL_MIGRATIONS,
   messageOf,
   type ReadSql,
   RecallError,
+  type Sql,
 } from "../../schemas/index.js";
 import { backUp, noteBackup } from "./backup.js";
 import { pluginWriter, reader, storeError, writer } from "./connection.js";

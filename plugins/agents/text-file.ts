@@ -1,19 +1,6 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { fail, formatBytes, LIMITS, messageOf, RecallError } from "../sdk/index.js";
+import { fail, messageOf, RecallError, readTextSync, writeAtomically } from "../sdk/index.js";
 
 export const BOM = "\ufeff";
 
@@ -38,24 +25,10 @@ export function touching<Result>(
 }
 
 /** The text, with its byte order mark if it has one. Undefined if there is no such file. */
-export function readText(
-  path: string,
-  maxBytes: number = LIMITS.inputFileBytes,
-): string | undefined {
+export function readText(path: string, maxBytes?: number): string | undefined {
   const stats = touching(path, "read", () => statSync(path, { throwIfNoEntry: false }));
-  if (!stats) return undefined;
 
-  if (stats.size > maxBytes) {
-    fail("limit_exceeded", `${path} is over the limit of ${formatBytes(maxBytes)}.`);
-  }
-
-  const bytes = touching(path, "read", () => readFileSync(path));
-
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    return fail("invalid_input", `${path} is not UTF-8 text.`, { remedy: "Save it as UTF-8." });
-  }
+  return stats && readTextSync(path, { maxBytes, keepBom: true });
 }
 
 /** Sorted. Empty if there is no such folder. */
@@ -65,6 +38,13 @@ export function namesIn(folder: string): string[] {
 
 export function withoutBom(text: string): string {
   return text.startsWith(BOM) ? text.slice(1) : text;
+}
+
+/** Of Markdown with plain line breaks. Each agent has its own idea of the YAML in it. */
+export function splitFrontMatter(text: string): [frontMatter: string | undefined, body: string] {
+  const [block = "", frontMatter] = /^---[ \t]*\n((?:.*\n)*?)---[ \t]*(?:\n|$)/.exec(text) ?? [];
+
+  return [frontMatter, text.slice(block.length)];
 }
 
 export function isLink(path: string): boolean {
@@ -82,19 +62,12 @@ function targetOf(path: string): string {
 export function writeText(
   path: string,
   text: string,
-  { flush = true, mode = PRIVATE_FILE } = {},
+  { flush = true, isPrivate = true } = {},
 ): void {
   touching(path, "written", () => {
     const target = targetOf(path);
-    const draft = `${target}.${process.pid}.tmp`;
-    mkdirSync(dirname(target), { recursive: true });
+    const mode = isPrivate && !existsSync(target) ? PRIVATE_FILE : undefined;
 
-    try {
-      writeFileSync(draft, text, { mode, flush });
-      if (existsSync(target)) chmodSync(draft, statSync(target).mode);
-      renameSync(draft, target);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(target, text, { flush, mode });
   });
 }

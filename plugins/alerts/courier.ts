@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Context } from "../sdk/index.js";
 import {
   type BackgroundTask,
   CHANNEL_KINDS,
   type ChannelKind,
   type ChannelResult,
+  type Context,
   messageOf,
   type ReadSql,
   type Sql,

@@ -1,5 +1,4 @@
-import type { WritePath } from "../sdk/index.js";
-import { isObject } from "../sdk/index.js";
+import { isObject, type WritePath } from "../sdk/index.js";
 import { allChannels } from "./channels.js";
 import { scrub } from "./outbox.js";
 

@@ -211,8 +211,10 @@ export {
   writeSchemas,
 } from "../../schemas/write.js";
 export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
+export { writeAtomically } from "./files/atomic-write.js";
 export { configBytes, parseConfig } from "./files/config-file.js";
 export { readPrivateFile, writePrivateFile } from "./files/private-file.js";
+export { readText, readTextSync, streamText, type TextOptions } from "./files/user-file.js";
 export {
   ALERT_SINKS,
   type Alert,
@@ -314,8 +316,14 @@ export {
   solverCheckSchema,
   solverNameSchema,
 } from "./points/solvers.js";
+export {
+  type Child,
+  type ProcessOutcome,
+  type RunOptions,
+  runProcess,
+  startProcess,
+} from "./processes/child.js";
 export { periodicTask } from "./processes/periodic-task.js";
-export { killTree, OWN_GROUP } from "./processes/process-tree.js";
 export { progressNotices } from "./processes/progress.js";
 export { Budget, DEFAULT_WORDS, sizeOf } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
@@ -340,7 +348,9 @@ export { floorOf, fuse } from "./text/fusion.js";
 export { normalizeRemote } from "./text/git-remote.js";
 export { nearness } from "./text/period.js";
 export { literalQuery, parseQuery, type Query } from "./text/query.js";
+export { retryAfterMs } from "./text/retry-after.js";
 export { contentTerms, indexTerms, isStopWord, queryTerms } from "./text/terms.js";
+export { wildcard } from "./text/wildcard.js";
 export { VectorIndex } from "./vectors/vector-index.js";
 export { indexActor, isIndexActor, NOT_INDEX_CELL } from "./writes/index-actor.js";
 export {
@@ -350,6 +360,7 @@ export {
   admitResultSchema,
   findingBlocks,
   heldBlocks,
+  refusalsIn,
   type Standing,
   standingOf,
   standingSchema,

@@ -1,7 +1,8 @@
-import type { Context, Graph } from "../../plugins/sdk/index.js";
 import {
   type Bundle,
+  type Context,
   clip,
+  type Graph,
   isObject,
   type Program,
   plural,

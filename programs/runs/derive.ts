@@ -1,6 +1,8 @@
-import type { Context, Graph, Prepared } from "../../plugins/sdk/index.js";
 import {
+  type Context,
   GLOBAL_PROJECT,
+  type Graph,
+  type Prepared,
   type Program,
   type ProgramProposal,
   SEVERAL_PROJECTS,

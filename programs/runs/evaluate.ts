@@ -1,11 +1,12 @@
 import * as z from "zod";
-import type { Context, Graph } from "../../plugins/sdk/index.js";
 import {
   bounded,
+  type Context,
   checkDepth,
   checkDoubts,
   closedObject,
   fail,
+  type Graph,
   lazy,
   messageOf,
   PROGRAM_OPERATIONS,

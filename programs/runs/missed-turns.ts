@@ -1,7 +1,6 @@
 // A run judges the graph as it is, so a gate could close and reopen between two of them unseen.
 // Before a run, the moments since the last one are therefore looked through.
-import type { Context } from "../../plugins/sdk/index.js";
-import { isObject, type Program } from "../../plugins/sdk/index.js";
+import { type Context, isObject, type Program } from "../../plugins/sdk/index.js";
 import { agendaOf, changeAfter } from "../schedule/agenda.js";
 import { isNewAlert } from "./alerting.js";
 import { evaluate, inputFor, type Result } from "./evaluate.js";

@@ -1,5 +1,4 @@
-import type { Context } from "../../plugins/sdk/index.js";
-import { issue, RecallError, type SandboxService } from "../../plugins/sdk/index.js";
+import { type Context, issue, RecallError, type SandboxService } from "../../plugins/sdk/index.js";
 import { ADVISORY, type Consent, isPatched } from "./consent.js";
 import type { Sandbox } from "./sandbox.js";
 

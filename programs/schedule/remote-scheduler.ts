@@ -1,6 +1,5 @@
 import type * as z from "zod";
-import type { Context, Operation } from "../../plugins/sdk/index.js";
-import { lazy, type SchedulerPort } from "../../plugins/sdk/index.js";
+import { type Context, lazy, type Operation, type SchedulerPort } from "../../plugins/sdk/index.js";
 import * as steps from "./operations.js";
 
 /** The port for a worker whose store is on a server. */

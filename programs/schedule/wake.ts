@@ -1,5 +1,4 @@
-import type { Sql } from "../../plugins/sdk/index.js";
-import { type AppliedChange, EDGE, type Graph, REVIEW } from "../../plugins/sdk/index.js";
+import { type AppliedChange, EDGE, type Graph, REVIEW, type Sql } from "../../plugins/sdk/index.js";
 import { actorOf, FAMILY, programIdsOn, toProgram } from "../program.js";
 import { settingsOf } from "../tables.js";
 import { enlist, wake } from "./agenda.js";

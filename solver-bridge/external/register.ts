@@ -1,7 +1,12 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Context } from "../../plugins/sdk/index.js";
-import { externalSolverSchema, fail, parse, schemaProblem } from "../../plugins/sdk/index.js";
+import {
+  type Context,
+  externalSolverSchema,
+  fail,
+  parse,
+  schemaProblem,
+} from "../../plugins/sdk/index.js";
 import { contributed } from "../catalogue.js";
 import type { Listing } from "../shapes.js";
 import { externalEntry } from "./entry.js";

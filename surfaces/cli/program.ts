@@ -1,7 +1,6 @@
 import { parseArgs } from "node:util";
 import { CommanderError } from "commander";
-import type { Operation, Plugin } from "../../kernel/index.js";
-import { operationsOf, withParts } from "../../kernel/index.js";
+import { type Operation, operationsOf, type Plugin, withParts } from "../../kernel/index.js";
 import { loadTrusted } from "../../plugins/admin/index.js";
 import { exitCodeOf, issue, nearest, RecallError } from "../../schemas/index.js";
 import { defaultPlugins } from "../library/default-plugins.js";

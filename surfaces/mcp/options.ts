@@ -1,8 +1,12 @@
 import { createRequire } from "node:module";
 import { Option } from "commander";
 import * as z from "zod";
-import type { RegisteredOperation } from "../../kernel/index.js";
-import { operationsOf as declaredBy, rosterOf, withParts } from "../../kernel/index.js";
+import {
+  operationsOf as declaredBy,
+  type RegisteredOperation,
+  rosterOf,
+  withParts,
+} from "../../kernel/index.js";
 import { loadTrusted } from "../../plugins/admin/index.js";
 import {
   didYouMean,

@@ -1,8 +1,11 @@
 import * as z from "zod";
-import type { Context, Hook, HookContext, HostedHook } from "../../sdk/index.js";
 import {
+  type Context,
   clip,
   closedObject,
+  type Hook,
+  type HookContext,
+  type HostedHook,
   type ProgramOperation,
   parse,
   proposalSchema,

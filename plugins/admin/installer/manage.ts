@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import type { Context, Plugin, PluginSettings } from "../../sdk/index.js";
 import {
+  type Context,
   didYouMean,
   fail,
   type HealthCheck,
   messageOf,
   PLUGIN_PERMISSIONS,
+  type Plugin,
+  type PluginSettings,
   RecallError,
   SANDBOX,
   schemaProblem,

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { checkBytes, fail, MIN_PREFIX, toIso } from "../../sdk/index.js";
+import { type Context, checkBytes, fail, MIN_PREFIX, toIso } from "../../sdk/index.js";
 import { CIPHER, deriveKey, newKdf, seal, unseal } from "./cipher.js";
 import { type Details, REF_PREFIX, type Secret, toSecret, VALUE_BYTES } from "./secret.js";
 import {

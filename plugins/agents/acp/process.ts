@@ -1,4 +1,3 @@
-import type { Step } from "../../sdk/index.js";
 import {
   CALLER_CHECKS,
   type Caller,
@@ -12,6 +11,7 @@ import {
   may,
   RecallError,
   type Sql,
+  type Step,
 } from "../../sdk/index.js";
 import {
   type Filter,

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { EMBEDDER, plural, progressNotices } from "../../sdk/index.js";
+import { type Context, EMBEDDER, plural, progressNotices } from "../../sdk/index.js";
 import { readingIndex, withIndex } from "./database.js";
 import { type IndexRequest, indexChats } from "./indexer.js";
 import { indexPath } from "./location.js";

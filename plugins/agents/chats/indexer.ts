@@ -1,7 +1,13 @@
 import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import type { Context, OwnDatabase } from "../../sdk/index.js";
-import { isObject, loadRedactor, messageOf, RecallError } from "../../sdk/index.js";
+import {
+  type Context,
+  isObject,
+  loadRedactor,
+  messageOf,
+  type OwnDatabase,
+  RecallError,
+} from "../../sdk/index.js";
 import { AGENT_NAMES, type AgentName } from "../agents.js";
 import { FileReader, type FileRow } from "./file-reader.js";
 import type { IndexReport } from "./shapes.js";

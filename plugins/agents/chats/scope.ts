@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
-import type { Context } from "../../sdk/index.js";
-import { didYouMean, MIN_PREFIX, parseTimes, type ReadSql } from "../../sdk/index.js";
+import { type Context, didYouMean, MIN_PREFIX, parseTimes, type ReadSql } from "../../sdk/index.js";
 import { parseChatRef } from "./refs.js";
 import type { FilterInput } from "./shapes.js";
 import { type ChatRow, POSITIONS } from "./tables.js";

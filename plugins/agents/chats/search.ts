@@ -1,5 +1,4 @@
-import type { OwnDatabase } from "../../sdk/index.js";
-import { type Embedder, parseQuery, round } from "../../sdk/index.js";
+import { type Embedder, type OwnDatabase, parseQuery, round } from "../../sdk/index.js";
 import { excerpt } from "./excerpt.js";
 import { rankChats } from "./ranking/rank.js";
 import { chatAt, messageAt } from "./reading.js";

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { RecallError, type VectorSource } from "../../sdk/index.js";
+import { type Context, RecallError, type VectorSource } from "../../sdk/index.js";
 import { withIndex } from "./database.js";
 import { indexChats } from "./indexer.js";
 import { hasIndex, indexPath } from "./location.js";

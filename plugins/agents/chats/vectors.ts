@@ -1,5 +1,10 @@
-import type { OwnDatabase, QueryVector, ReadSql, VectorSource } from "../../sdk/index.js";
-import { VectorIndex } from "../../sdk/index.js";
+import {
+  type OwnDatabase,
+  type QueryVector,
+  type ReadSql,
+  VectorIndex,
+  type VectorSource,
+} from "../../sdk/index.js";
 import type { Scope } from "./scope.js";
 
 const vectors = new VectorIndex({ table: "vectors", key: "message", index: "vectors_by_message" });

@@ -1,5 +1,4 @@
-import type { Sql } from "../../sdk/index.js";
-import { clip, fail, indexTerms, oneLine, type ReadSql } from "../../sdk/index.js";
+import { clip, fail, indexTerms, oneLine, type ReadSql, type Sql } from "../../sdk/index.js";
 import { idsOf, POSITIONS } from "./tables.js";
 
 const MESSAGE_LENGTH = 64_000;

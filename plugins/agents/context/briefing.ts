@@ -1,5 +1,11 @@
-import type { StandingProgram } from "../../sdk/index.js";
-import { Budget, type Candidate, inert, programLine, trustTag } from "../../sdk/index.js";
+import {
+  Budget,
+  type Candidate,
+  inert,
+  programLine,
+  type StandingProgram,
+  trustTag,
+} from "../../sdk/index.js";
 import { unaskedText } from "./withheld.js";
 
 const OPENING = [

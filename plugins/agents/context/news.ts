@@ -1,5 +1,4 @@
-import type { Change, Entry, Graph } from "../../sdk/index.js";
-import { isIndexActor, toIso } from "../../sdk/index.js";
+import { type Change, type Entry, type Graph, isIndexActor, toIso } from "../../sdk/index.js";
 
 /** How far back the journal is read, whatever has happened since the last look. */
 const MAX_ENTRIES = 5000;

@@ -1,5 +1,11 @@
-import type { Context } from "../../sdk/index.js";
-import { candidatesFor, PROGRAMS, provider, SEARCH, SECTIONS } from "../../sdk/index.js";
+import {
+  type Context,
+  candidatesFor,
+  PROGRAMS,
+  provider,
+  SEARCH,
+  SECTIONS,
+} from "../../sdk/index.js";
 import { type Briefing, BriefingBuilder, NO_BRIEFING } from "./briefing.js";
 import { relevantCells } from "./relevance.js";
 import { unaskedProgram } from "./withheld.js";

@@ -1,5 +1,11 @@
-import type { Cell, Graph } from "../../sdk/index.js";
-import { indexTerms, isStopWord, queryTerms, type Search } from "../../sdk/index.js";
+import {
+  type Cell,
+  type Graph,
+  indexTerms,
+  isStopWord,
+  queryTerms,
+  type Search,
+} from "../../sdk/index.js";
 import { EVERYDAY_WORDS } from "./everyday-words.js";
 
 /** A long prompt is mostly pasted material, with the request at one of its ends. */

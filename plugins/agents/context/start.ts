@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Context, Graph } from "../../sdk/index.js";
-import { candidatesFor, PROGRAMS } from "../../sdk/index.js";
+import { type Context, candidatesFor, type Graph, PROGRAMS } from "../../sdk/index.js";
 import { RULES_SIZE } from "../rules/reminder.js";
 import { type Briefing, BriefingBuilder } from "./briefing.js";
 import { newsSince } from "./news.js";

@@ -1,5 +1,11 @@
-import type { Context, Place } from "../../sdk/index.js";
-import { didYouMean, fail, GLOBAL_PROJECT, SEVERAL_PROJECTS } from "../../sdk/index.js";
+import {
+  type Context,
+  didYouMean,
+  fail,
+  GLOBAL_PROJECT,
+  type Place,
+  SEVERAL_PROJECTS,
+} from "../../sdk/index.js";
 import { chatActivity } from "../chats/index.js";
 import type { Entry } from "./file.js";
 import { folderKey, type Grouping } from "./grouping.js";

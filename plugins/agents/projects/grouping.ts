@@ -1,7 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import type { Context, Place } from "../../sdk/index.js";
-import { GLOBAL_PROJECT, normalized, normalizeRemote } from "../../sdk/index.js";
+import {
+  type Context,
+  GLOBAL_PROJECT,
+  normalized,
+  normalizeRemote,
+  type Place,
+} from "../../sdk/index.js";
 import type { Entry } from "./file.js";
 
 const FOLDER = /^(?:[\\/]|[a-z]:[\\/]|~(?:[\\/]|$))/i;

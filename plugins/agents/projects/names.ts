@@ -1,5 +1,11 @@
-import type { Context, Place, ProjectLookup, WritePath } from "../../sdk/index.js";
-import { messageOf, type ReadSql } from "../../sdk/index.js";
+import {
+  type Context,
+  messageOf,
+  type Place,
+  type ProjectLookup,
+  type ReadSql,
+  type WritePath,
+} from "../../sdk/index.js";
 import { type Entry, loadEntries } from "./file.js";
 import { Grouping } from "./grouping.js";
 

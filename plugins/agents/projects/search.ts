@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { GLOBAL_PROJECT, searchOutput } from "../../sdk/index.js";
+import { type Context, GLOBAL_PROJECT, searchOutput } from "../../sdk/index.js";
 import { activityInCells, findProject, projectsOf } from "./activity.js";
 import { loadGrouping } from "./names.js";
 

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import type { Context } from "../../sdk/index.js";
-import { fail, RecallError } from "../../sdk/index.js";
+import { type Context, fail, RecallError } from "../../sdk/index.js";
 import { activityInChats, dayNumber, localDay, type Project, projectsOf } from "./activity.js";
 import { parseEntries, projectsFile, yaml } from "./file.js";
 import { folderKey, type Grouping, isFolder } from "./grouping.js";

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { parseTimes } from "../../sdk/index.js";
+import { type Context, parseTimes } from "../../sdk/index.js";
 import {
   type Activity,
   activityInCells,

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import type { Context } from "../../sdk/index.js";
 import {
+  type Context,
   EMBEDDER,
   type Embedder,
   fail,

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Context } from "../../sdk/index.js";
-import { fail, RecallError } from "../../sdk/index.js";
+import { type Context, fail, RecallError } from "../../sdk/index.js";
 import { DEPTH, type Metrics, mean, measure } from "./metrics.js";
 import type { Case, CasesReport } from "./shapes.js";
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { ScratchChat } from "../../sdk/index.js";
-import { fail, findTimes, parse } from "../../sdk/index.js";
+import { fail, findTimes, parse, type ScratchChat } from "../../sdk/index.js";
 import type { History } from "./benchmark.js";
 import { rowsOf } from "./rows.js";
 

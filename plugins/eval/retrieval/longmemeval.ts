@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { ScratchChat } from "../../sdk/index.js";
-import { parseIsoTime } from "../../sdk/index.js";
+import { parseIsoTime, type ScratchChat } from "../../sdk/index.js";
 import type { History } from "./benchmark.js";
 import { rowsOf } from "./rows.js";
 

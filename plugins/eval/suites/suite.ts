@@ -1,13 +1,15 @@
 import * as z from "zod";
-import type { Context, Graph, StoredRecord } from "../../sdk/index.js";
 import {
+  type Context,
   checkDepth,
   closedObject,
   failIfAny,
+  type Graph,
   labelSchema,
   lazy,
   nameSchema,
   parse,
+  type StoredRecord,
   withoutNulls,
 } from "../../sdk/index.js";
 

@@ -1,6 +1,13 @@
 import * as z from "zod";
-import type { Entry, Graph } from "../../sdk/index.js";
-import { type Block, clip, shortId, toIso, toned } from "../../sdk/index.js";
+import {
+  type Block,
+  clip,
+  type Entry,
+  type Graph,
+  shortId,
+  toIso,
+  toned,
+} from "../../sdk/index.js";
 import { describeEntry } from "./views.js";
 
 const SUMMARY_LENGTH = 120;

@@ -1,5 +1,4 @@
-import type { Graph } from "../../sdk/index.js";
-import { type Hit, hit, toIso } from "../../sdk/index.js";
+import { type Graph, type Hit, hit, toIso } from "../../sdk/index.js";
 
 export interface HistoryEvent {
   at: string;

@@ -1,8 +1,9 @@
-import type { Context, Graph } from "../../sdk/index.js";
 import {
   type Cell,
+  type Context,
   contentTerms,
   GLOBAL_PROJECT,
+  type Graph,
   RecallError,
   round,
   type Search,

@@ -1,5 +1,12 @@
-import type { Entry, EntryOf, Graph, Sql, WritePath } from "../../sdk/index.js";
-import { type ReadSql, staleness } from "../../sdk/index.js";
+import {
+  type Entry,
+  type EntryOf,
+  type Graph,
+  type ReadSql,
+  type Sql,
+  staleness,
+  type WritePath,
+} from "../../sdk/index.js";
 
 export const PLUGIN = "maintenance";
 

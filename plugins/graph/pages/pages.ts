@@ -1,7 +1,8 @@
 import * as z from "zod";
-import type { Context, Graph } from "../../sdk/index.js";
 import {
+  type Context,
   calibrationSchema,
+  type Graph,
   type Hit,
   hit,
   hitSchema,

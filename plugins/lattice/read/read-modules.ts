@@ -1,8 +1,8 @@
-import type { Context } from "../../sdk/index.js";
-import { plural } from "../../sdk/index.js";
+import { type Context, plural } from "../../sdk/index.js";
 import type { Gap, Module } from "../model.js";
 import type { Language } from "./language.js";
 import { ModuleReader, type Resolve } from "./module-reader.js";
+import { parseFiles } from "./parser.js";
 import { LanguageServer, Unanswered } from "./server.js";
 import { staleFiles } from "./stale.js";
 import { Targets } from "./targets.js";
@@ -47,8 +47,13 @@ class Session {
     const { name } = this.#language;
     this.#context.notice(`Reading ${plural(files.length, `${adjective}${name} file`)}.`);
 
-    const server = this.#server ?? (await this.#start());
+    const [server, parsed] = await Promise.all([
+      this.#server ?? this.#start(),
+      parseFiles(files, this.#signal),
+    ]);
     const readers: ModuleReader[] = [];
+
+    for (const [file, { flaw }] of parsed) if (flaw) this.gaps.set(file, flaw);
 
     // All are opened first: a server may load its project again after each.
     for (const file of files) await server.open(file);
@@ -57,6 +62,7 @@ class Session {
       const reader = new ModuleReader(
         file,
         await this.#orGap(file.file, server.symbols(file.file)),
+        parsed.get(file.file),
       );
 
       this.#targets.add(file.file, reader.module);
@@ -92,7 +98,7 @@ class Session {
   readonly #interrupt = (): void => void this.#server?.abandon("was interrupted");
 
   async #start(): Promise<LanguageServer> {
-    this.#server = new LanguageServer(this.#language, this.#root);
+    this.#server = await LanguageServer.start(this.#language, this.#root);
     this.#signal.addEventListener("abort", this.#interrupt);
     if (this.#signal.aborted) this.#interrupt();
 

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import type { Graph } from "../../sdk/index.js";
-import { closedObject, fail, labelSchema, nearest } from "../../sdk/index.js";
+import { closedObject, fail, type Graph, labelSchema, nearest } from "../../sdk/index.js";
 
 /** The record family of declared predicates. */
 export const FAMILY = "predicate";

@@ -1,5 +1,4 @@
-import type { Context, Graph } from "../../sdk/index.js";
-import { type Cell, parseTimes, toIso } from "../../sdk/index.js";
+import { type Cell, type Context, type Graph, parseTimes, toIso } from "../../sdk/index.js";
 import type { Fact } from "./fact.js";
 import { findPredicate } from "./predicates.js";
 

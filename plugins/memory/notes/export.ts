@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { type Cell, NOT_INDEX_CELL, wordSchema } from "../../sdk/index.js";
+import { type Cell, type Context, NOT_INDEX_CELL, wordSchema } from "../../sdk/index.js";
 import { FACT_KIND } from "../facts/index.js";
 import type { Portable } from "./fields.js";
 import { STATE_KIND } from "./names.js";

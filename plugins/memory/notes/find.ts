@@ -1,5 +1,11 @@
-import type { CellFilter, Context, Graph } from "../../sdk/index.js";
-import { provider, type Ranked, SEARCH } from "../../sdk/index.js";
+import {
+  type CellFilter,
+  type Context,
+  type Graph,
+  provider,
+  type Ranked,
+  SEARCH,
+} from "../../sdk/index.js";
 import { type Memory, toMemory } from "./memory.js";
 import { textDigest } from "./twins.js";
 

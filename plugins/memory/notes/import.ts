@@ -1,5 +1,10 @@
-import type { Context, Graph } from "../../sdk/index.js";
-import { type Issue, uuidSchema, type WriteInput } from "../../sdk/index.js";
+import {
+  type Context,
+  type Graph,
+  type Issue,
+  uuidSchema,
+  type WriteInput,
+} from "../../sdk/index.js";
 import { ignoredKeys, type Portable, portableShape } from "./fields.js";
 import { demandAccepted, type Note, projectOf, proposalOf, Redaction } from "./note.js";
 import { activeTwins, textDigest, twinIds } from "./twins.js";

@@ -1,5 +1,11 @@
-import type { Context, Graph } from "../../sdk/index.js";
-import { NOT_INDEX_CELL, provider, SEARCH, type Search } from "../../sdk/index.js";
+import {
+  type Context,
+  type Graph,
+  NOT_INDEX_CELL,
+  provider,
+  SEARCH,
+  type Search,
+} from "../../sdk/index.js";
 import { FACT_KIND } from "../facts/index.js";
 import { cellFilter } from "./find.js";
 import { type Memory, toMemory } from "./memory.js";

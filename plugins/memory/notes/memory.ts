@@ -1,10 +1,10 @@
 import * as z from "zod";
-import type { Graph } from "../../sdk/index.js";
 import {
   type Block,
   cellStatusSchema,
   claimText,
   clip,
+  type Graph,
   hit,
   inert,
   type Span,

@@ -1,6 +1,5 @@
 // `remember`, `recall` and `forget` each take a note or a typed fact. This tells which was sent.
-import type { Context } from "../../sdk/index.js";
-import { fail, type RelationKind } from "../../sdk/index.js";
+import { type Context, fail, type RelationKind } from "../../sdk/index.js";
 import { factsSchema, forgetResultSchema, setResultSchema } from "../facts/index.js";
 import { forgetCells, forgetMatches, NOTHING_FORGOTTEN } from "./forget.js";
 import { toMemory } from "./memory.js";

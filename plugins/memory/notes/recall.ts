@@ -1,6 +1,7 @@
-import type { Context, Graph } from "../../sdk/index.js";
 import {
+  type Context,
   claimText,
+  type Graph,
   inert,
   provider,
   type Ranked,

@@ -1,5 +1,5 @@
-import type { Context } from "../../sdk/index.js";
 import {
+  type Context,
   checkBytes,
   type Issue,
   LIMITS,

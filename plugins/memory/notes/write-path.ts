@@ -1,5 +1,4 @@
-import type { WritePath } from "../../sdk/index.js";
-import { isIndexActor } from "../../sdk/index.js";
+import { isIndexActor, type WritePath } from "../../sdk/index.js";
 import { typeOf } from "./note-type.js";
 import { textDigest } from "./twins.js";
 

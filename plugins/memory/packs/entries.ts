@@ -1,5 +1,4 @@
-import type { Cell, WriteInput } from "../../sdk/index.js";
-import { digestOf, type Graph } from "../../sdk/index.js";
+import { type Cell, digestOf, type Graph, type WriteInput } from "../../sdk/index.js";
 import { PLUGIN } from "../notes/names.js";
 import { proposalOf } from "../notes/note.js";
 import { textDigest } from "../notes/twins.js";

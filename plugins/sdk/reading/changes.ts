@@ -1,6 +1,5 @@
 import type { Graph } from "../../../kernel/index.js";
-import type { Entry } from "../../../schemas/index.js";
-import { type Cell, toIso } from "../../../schemas/index.js";
+import { type Cell, type Entry, toIso } from "../../../schemas/index.js";
 import { isIndexActor } from "../writes/index-actor.js";
 
 export interface Change {

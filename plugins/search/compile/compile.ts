@@ -1,6 +1,6 @@
-import type { Context } from "../../sdk/index.js";
 import {
   Budget,
+  type Context,
   checkBytes,
   DEFAULT_WORDS,
   LIMITS,

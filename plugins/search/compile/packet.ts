@@ -1,6 +1,6 @@
-import type { Candidate } from "../../sdk/index.js";
 import {
   type Budget,
+  type Candidate,
   claimText,
   fail,
   inert,

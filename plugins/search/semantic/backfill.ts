@@ -1,5 +1,9 @@
-import type { Context } from "../../sdk/index.js";
-import { progressNotices, VECTOR_SOURCES, type VectorSource } from "../../sdk/index.js";
+import {
+  type Context,
+  progressNotices,
+  VECTOR_SOURCES,
+  type VectorSource,
+} from "../../sdk/index.js";
 import { embedTexts } from "./model.js";
 import { loadSettings, modelOf, requireSettings, type Settings } from "./settings.js";
 

@@ -1,5 +1,13 @@
-import type { Context, Graph, QueryVector, VectorSource, WritePath } from "../../sdk/index.js";
-import { fail, NOT_INDEX_CELL, VectorIndex } from "../../sdk/index.js";
+import {
+  type Context,
+  fail,
+  type Graph,
+  NOT_INDEX_CELL,
+  type QueryVector,
+  VectorIndex,
+  type VectorSource,
+  type WritePath,
+} from "../../sdk/index.js";
 import type { Neighbour, Neighbours } from "../words/cell-query.js";
 import { inheritPolicy } from "./withheld.js";
 

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { fail } from "../../sdk/index.js";
+import { type Context, fail } from "../../sdk/index.js";
 import { eachSource } from "./backfill.js";
 import { routeOf } from "./endpoint.js";
 import { embedQuery, loadVectorFunctions } from "./model.js";

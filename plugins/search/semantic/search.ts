@@ -1,6 +1,5 @@
 import type * as z from "zod";
-import type { Context } from "../../sdk/index.js";
-import { parseQuery, plural, type searchOutput } from "../../sdk/index.js";
+import { type Context, parseQuery, plural, type searchOutput } from "../../sdk/index.js";
 import type { QueryReader } from "../words/find.js";
 import { searchCells, type searchInput } from "../words/search.js";
 import { cellSource, modelNeighbours, unembedded } from "./cells.js";

@@ -1,5 +1,10 @@
-import type { Graph, MutateHook } from "../../sdk/index.js";
-import { type Proposal, RELATION_KINDS, RecallError } from "../../sdk/index.js";
+import {
+  type Graph,
+  type MutateHook,
+  type Proposal,
+  RELATION_KINDS,
+  RecallError,
+} from "../../sdk/index.js";
 
 /** A fact quotes its source, and a program's witness may quote what it is about. */
 const QUOTING_KINDS = ["fact", "witness"];

@@ -1,5 +1,11 @@
-import type { CellFilter, Context, Graph } from "../../sdk/index.js";
-import { defineExtensionPoint, parseQuery, type Query } from "../../sdk/index.js";
+import {
+  type CellFilter,
+  type Context,
+  defineExtensionPoint,
+  type Graph,
+  parseQuery,
+  type Query,
+} from "../../sdk/index.js";
 import type { Match } from "./relevance.js";
 
 /** A cell with its similarity as its `relevance`. */

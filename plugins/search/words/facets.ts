@@ -1,5 +1,10 @@
-import type { CellFilter, Graph, SqlValue } from "../../sdk/index.js";
-import { type Facet, NOT_INDEX_CELL } from "../../sdk/index.js";
+import {
+  type CellFilter,
+  type Facet,
+  type Graph,
+  NOT_INDEX_CELL,
+  type SqlValue,
+} from "../../sdk/index.js";
 import { foldTag } from "./tables.js";
 
 /** A cell has a project and a type even when it has no such tag. */

@@ -1,5 +1,11 @@
-import type { Context, Graph, Ranked, SearchRequest } from "../../sdk/index.js";
-import { parseTimes, withCorrections } from "../../sdk/index.js";
+import {
+  type Context,
+  type Graph,
+  parseTimes,
+  type Ranked,
+  type SearchRequest,
+  withCorrections,
+} from "../../sdk/index.js";
 import { type CellQuery, cellQuery } from "./cell-query.js";
 import { bestMatches } from "./rank.js";
 

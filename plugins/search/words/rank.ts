@@ -1,8 +1,9 @@
-import type { CellFilter, Graph } from "../../sdk/index.js";
 import {
+  type CellFilter,
   Corrections,
   floorOf,
   fuse,
+  type Graph,
   literalQuery,
   nearness,
   round,

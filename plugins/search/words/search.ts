@@ -1,11 +1,13 @@
 import * as z from "zod";
-import type { Context, Graph, Ranked } from "../../sdk/index.js";
 import {
   asOfSchema,
+  type Context,
   closedObject,
+  type Graph,
   hit,
   limitSchema,
   projectSchema,
+  type Ranked,
   type searchOutput,
   wordSchema,
 } from "../../sdk/index.js";

@@ -1,5 +1,10 @@
-import type { EntryOf, Sql, WritePath } from "../../sdk/index.js";
-import { indexTerms, isIndexActor } from "../../sdk/index.js";
+import {
+  type EntryOf,
+  indexTerms,
+  isIndexActor,
+  type Sql,
+  type WritePath,
+} from "../../sdk/index.js";
 import { foldTag } from "./tables.js";
 
 /** Spaces on both sides of every term let the scorer count one with a plain substring search. */

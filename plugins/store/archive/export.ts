@@ -1,6 +1,13 @@
 import { entryLine, type Line, writeSealed } from "../../../verifier/index.js";
-import type { Context, Graph } from "../../sdk/index.js";
-import { ARCHIVED_TABLES, type ArchivedTable, fail, toIso, VERSION } from "../../sdk/index.js";
+import {
+  ARCHIVED_TABLES,
+  type ArchivedTable,
+  type Context,
+  fail,
+  type Graph,
+  toIso,
+  VERSION,
+} from "../../sdk/index.js";
 import { deliver, demandStore } from "./files.js";
 import { ARCHIVE_FORMAT } from "./format.js";
 

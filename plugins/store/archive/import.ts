@@ -1,16 +1,20 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
 import { type Line, readSealed } from "../../../verifier/index.js";
-import type { ChainLink, Context, Sql, SqlValue, Transaction } from "../../sdk/index.js";
 import {
   ARCHIVED_TABLES,
   type ArchivedTable,
+  type ChainLink,
+  type Context,
   fail,
   loadCredentialFinder,
   messageOf,
   parse,
   RecallError,
   type Screened,
+  type Sql,
+  type SqlValue,
+  type Transaction,
 } from "../../sdk/index.js";
 import { ARCHIVE_FORMAT, entryLineSchema, rowLineSchema } from "./format.js";
 

@@ -1,5 +1,4 @@
-import type { Cell } from "../../sdk/index.js";
-import { digestOf } from "../../sdk/index.js";
+import { type Cell, digestOf } from "../../sdk/index.js";
 import { idFor, isoOf } from "./fields.js";
 import type { Loader } from "./loader.js";
 import { PLUGIN } from "./report.js";

@@ -1,5 +1,4 @@
-import type { Context } from "../../sdk/index.js";
-import { isObject } from "../../sdk/index.js";
+import { type Context, isObject } from "../../sdk/index.js";
 import { isUuid } from "./fields.js";
 import { Loader } from "./loader.js";
 import type { Report } from "./report.js";

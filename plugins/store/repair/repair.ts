@@ -1,7 +1,12 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
-import type { Context, Transaction } from "../../sdk/index.js";
-import { type HealthCheck, plural, type ReadSql } from "../../sdk/index.js";
+import {
+  type Context,
+  type HealthCheck,
+  plural,
+  type ReadSql,
+  type Transaction,
+} from "../../sdk/index.js";
 
 const RESTORE = "Restore the store from a backup.";
 const APPLY = "Run `recall repair --apply`.";

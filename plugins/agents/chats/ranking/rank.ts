@@ -1,5 +1,11 @@
-import type { QueryVector } from "../../../sdk/index.js";
-import { floorOf, fuse, nearness, type Query, type ReadSql } from "../../../sdk/index.js";
+import {
+  floorOf,
+  fuse,
+  nearness,
+  type Query,
+  type QueryVector,
+  type ReadSql,
+} from "../../../sdk/index.js";
 import type { Scope } from "../scope.js";
 import { chatOf, type MessageRow, POSITIONS } from "../tables.js";
 import { nearestMessages } from "../vectors.js";
