@@ -18,26 +18,19 @@ import { Applier, type CommitEnvironment } from "../admission/apply.js";
 import { type Admitted, admitAll, type Chain } from "../admission/chain.js";
 import { commit, refusalOf } from "../admission/commit.js";
 import { Handles, type Prepared, preparedOf, type Screened } from "../admission/handles.js";
-import { blaming } from "../admission/hook-call.js";
 import type { ReadContext } from "../admission/hooks.js";
 import { pendingReview } from "../admission/review.js";
 import { judge, judgingImports } from "../admission/screen.js";
 import { Graph, type View } from "../graph/graph.js";
-import { type Backup, backUp, listBackups, noteBackup } from "../store/backup.js";
+import { listBackups } from "../store/backup.js";
+import { withCopy } from "../store/copy.js";
 import { JournalReader } from "../store/journal.js";
-import { Store, withCopy } from "../store/store.js";
+import { Store } from "../store/store.js";
 import type { AdmitOptions, Context, Operation, Transaction } from "./context.js";
 import type { Host } from "./host.js";
 import { demandWriting } from "./operation.js";
-import type { Plugin } from "./plugin.js";
-import {
-  absentPlugins,
-  catchUp,
-  isBehind,
-  migratePlugin,
-  needsUpgrade,
-  rebuild,
-} from "./plugin-tables.js";
+import { catchUp, rebuild } from "./plugin-tables.js";
+import { Upkeep } from "./upkeep.js";
 
 /** Whose code is asking, and for whom. */
 interface Asker {
@@ -71,6 +64,7 @@ export class LocalStore implements Backend {
   readonly #store: Store;
   readonly #host: Host;
   readonly #options: Options;
+  readonly #upkeep: Upkeep;
   readonly #now: () => number;
   readonly #prepared = new Handles<Prepared, Admitted>();
   readonly #screened = new Handles<Screened, Screening>();
@@ -80,6 +74,7 @@ export class LocalStore implements Backend {
     this.#store = store;
     this.#host = host;
     this.#options = options;
+    this.#upkeep = new Upkeep(store, host, this.#notice);
     this.#now = options.clock ?? Date.now;
   }
 
@@ -87,7 +82,7 @@ export class LocalStore implements Backend {
     const local = new LocalStore(await Store.open(path, options.lockTimeoutMs), host, options);
 
     try {
-      await local.#bringUpToDate();
+      await local.#upkeep.bringUpToDate();
     } catch (error) {
       local.close();
       throw error;
@@ -126,8 +121,8 @@ export class LocalStore implements Backend {
         tryWrite: (body) => store.tryWrite(() => body(store.pluginSql)),
         loadExtension: (file) => store.loadExtension(file),
         rebuild: () => writing(() => this.#transaction(caller, ({ rebuild }) => rebuild())),
-        compact: () => writing(() => this.#compact()),
-        backUp: (path, goesTo) => this.#backUp(path, goesTo),
+        compact: () => writing(() => this.#upkeep.compact()),
+        backUp: (path, goesTo) => this.#upkeep.backUp(path, goesTo),
         backups: () => store.read(() => listBackups(store)),
       },
     };
@@ -289,52 +284,5 @@ export class LocalStore implements Backend {
         },
       }),
     );
-  }
-
-  async #bringUpToDate(): Promise<void> {
-    const [store, plugins] = [this.#store, this.#host.kept];
-    const behind = (): Plugin[] => plugins.filter((plugin) => isBehind(store.sql, plugin));
-    if (store.read(behind).length === 0) return;
-
-    const paths = await this.#host.writePaths();
-
-    if (store.read(() => plugins.some((plugin) => needsUpgrade(store.sql, plugin)))) {
-      const { path } = await this.#backUp();
-      this.#notice(`The store is being upgraded. It was backed up to ${path}.`);
-    }
-
-    await store.write(() => {
-      for (const plugin of behind()) migratePlugin(store, plugin);
-      catchUp(store, plugins, paths);
-    });
-  }
-
-  async #backUp(path?: string, goesTo?: string): Promise<Backup> {
-    const backup = backUp(this.#store, path);
-
-    // A store that can no longer be written is the one that most needs a copy.
-    await this.#store
-      .write(() => noteBackup(this.#store, { ...backup, path: goesTo ?? backup.path }))
-      .catch(() => this.#notice("The store could not note the backup for purges."));
-
-    return backup;
-  }
-
-  async #compact(): Promise<boolean> {
-    const store = this.#store;
-    const paths = await this.#host.writePaths();
-
-    for (const name of absentPlugins(store.sql, this.#host.kept)) {
-      this.#notice(
-        `The plugin ${name} is off, so its tables may hold purged text. Enable it, and run \`recall compact\`.`,
-      );
-    }
-
-    await store.write(() => {
-      for (const path of paths)
-        blaming(path.plugin, "compact", () => path.compact?.(store.pluginSql));
-    });
-
-    return store.compact();
   }
 }

@@ -1,15 +1,6 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type Database from "better-sqlite3";
 import {
   fail,
@@ -331,23 +322,4 @@ export function openDatabase(
   options: { lockTimeoutMs?: number } = {},
 ): Promise<OwnDatabase> {
   return Store.open(path, options.lockTimeoutMs, format);
-}
-
-/** A private copy of the store, which lasts as long as `body`. */
-export async function withCopy<Result>(
-  store: Store,
-  body: (copy: Store) => Promise<Result>,
-): Promise<Result> {
-  // The system's temporary folder may be in memory, and a store can be larger than that.
-  const folder = mkdtempSync(
-    store.path === IN_MEMORY ? join(tmpdir(), "recall-") : `${store.path}-copy-`,
-  );
-
-  try {
-    const copy = await Store.open(backUp(store, join(folder, "store")).path);
-
-    return await body(copy).finally(() => copy.close());
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
