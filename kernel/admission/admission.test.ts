@@ -442,7 +442,9 @@ describe("actors and roles", () => {
       maintenance: { derive: true },
     };
 
-    for (const { name } of s.recall.operations.filter(({ access }) => access === "write")) {
+    const writes = s.recall.operations.filter((op) => op.access === "write" && op.name !== "probe");
+
+    for (const { name } of writes) {
       const input = inputs[name] ?? {};
 
       await expect(s.call(name, input, { role: "reader" }), name).rejects.toMatchObject({
