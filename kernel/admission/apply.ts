@@ -4,6 +4,7 @@ import {
   type Entry,
   fail,
   type Issue,
+  POLICY,
   REVIEW,
   RecallError,
 } from "../../schemas/index.js";
@@ -86,6 +87,20 @@ export class Applier {
 
     return effects;
   }
+}
+
+/** No guard is asked: a policy must not be able to keep itself from being turned off. */
+export function notePolicy(note: object, caller: Caller, environment: CommitEnvironment): void {
+  const paths = environment.paths.map((path) => ({ ...path, guard: undefined }));
+  const applier = new Applier({ ...environment, paths });
+  const draft: Draft = {
+    action: "record",
+    targetId: environment.newId(),
+    data: { family: POLICY, links: [] },
+    content: { value: JSON.parse(JSON.stringify(note)) },
+  };
+
+  applier.apply(applier.append(draft, caller.actor), { ...caller, projects: undefined });
 }
 
 /** A slot or a rollback can reach further than the ids that a write names. */

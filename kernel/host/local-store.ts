@@ -7,14 +7,13 @@ import {
   fail,
   GLOBAL_PROJECT,
   type Outcome,
-  POLICY,
   type ReadSql,
   RecallError,
   randomId,
   type WriteInput,
 } from "../../schemas/index.js";
 import { adopt, type Screening } from "../admission/adopt.js";
-import { Applier, type CommitEnvironment } from "../admission/apply.js";
+import { type CommitEnvironment, notePolicy } from "../admission/apply.js";
 import { type Admitted, admitAll, type Chain } from "../admission/chain.js";
 import { commit, refusalOf } from "../admission/commit.js";
 import { Handles, type Prepared, preparedOf, type Screened } from "../admission/handles.js";
@@ -247,42 +246,48 @@ export class LocalStore implements Backend {
   ): Promise<Result> {
     const store = this.#store;
 
-    return this.#write((environment, indexed) =>
-      body({
+    return this.#write((environment, indexed) => {
+      // A savepoint would slow a large import, so one that fails ends the whole transaction.
+      let halfImported = false;
+
+      const result = body({
         sql: store.pluginSql,
         graph: (view) => new Graph(this.sql, environment.now, view, caller.projects),
         commit: (prepared) => indexed(commit(this.#prepared.open(prepared), environment)),
+        rebuild: () => rebuild(store, this.#host.kept, environment.paths),
+
         adopt: (screened, links) => {
           const screening = this.#screened.open(screened);
+          if (halfImported || !store.inTransaction)
+            fail("forbidden", "That transaction has ended.");
 
-          return store.attempt(
-            () => {
-              const { digest, ...adoption } = adopt(links, screening, environment);
-              if (digest !== screening.digest)
-                fail("forbidden", "These are not the entries that the hooks passed.");
+          halfImported = true;
+          const { digest, ...adoption } = adopt(links, screening, environment);
+          if (digest !== screening.digest)
+            fail("forbidden", "These are not the entries that the hooks passed.");
+          halfImported = false;
 
-              return indexed(adoption);
-            },
-            () => true,
-          );
+          return indexed(adoption);
         },
-        rebuild: () => rebuild(store, this.#host.kept, environment.paths),
+
         notePolicy(change, details) {
-          const applier = new Applier({ ...environment, paths: [] });
-          const content = { value: JSON.parse(JSON.stringify({ change, ...details })) };
-          const data = { family: POLICY, links: [] };
-          const draft = { action: "record", targetId: environment.newId(), data, content } as const;
+          const note = (paths: CommitEnvironment["paths"]) =>
+            notePolicy({ change, ...details }, caller, { ...environment, paths });
 
-          applier.apply(applier.append(draft, caller.actor), { ...caller, projects: undefined });
-
-          // The plugin that is being turned off may be the one whose index is broken.
+          // The plugin that is being turned off may be the one whose tables are broken.
           try {
-            store.attempt(() => indexed(true), Boolean);
+            store.attempt(
+              () => indexed(note(environment.paths)),
+              () => true,
+            );
           } catch (error) {
             if (!(error instanceof RecallError) || error.code !== "hook_failed") throw error;
+            note([]);
           }
         },
-      }),
-    );
+      });
+
+      return halfImported ? fail("forbidden", "An import failed, so nothing was written.") : result;
+    });
   }
 }

@@ -246,6 +246,10 @@ describe("an import", () => {
       ).rejects.toMatchObject(forbidden);
     }
 
+    const screened = await context.screen([]);
+    const swallowing = ({ adopt }) => expect(() => adopt(screened, links)).toThrow();
+    await expect(context.transaction(swallowing)).rejects.toThrow("nothing was written");
+
     expect((await s.stats()).journal).toBe(0);
   });
 });
@@ -328,6 +332,17 @@ describe("a change of policy", () => {
     }
 
     expect(await notes(s)).toHaveLength(1);
+  });
+
+  test("wakes no program", async () => {
+    const s = await openTestStore();
+    await s.program([await s.cell()]);
+    await s.call("worker", { once: true });
+
+    await s.call("token.create", { actor: "ci", role: "checker" });
+    s.clock.now += 60_000;
+
+    expect((await s.call("worker", { once: true })).programsRun).toBe(0);
   });
 
   test("needs no working index", async () => {

@@ -112,6 +112,10 @@ export class Store {
     return store;
   }
 
+  get inTransaction(): boolean {
+    return this.#db.inTransaction;
+  }
+
   /** Runs `body` on one snapshot. It never takes the write lock. */
   read<Result>(body: () => Result): Result {
     if (this.#db.inTransaction) return body();
