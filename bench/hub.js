@@ -46,8 +46,8 @@ await inScratchFolder(async (folder) => {
     writer.call("remember", { text: note(number).body, contradicts: [target] });
 
   const gates = await compare(
-    () => recall.call("gate", { program: "hub" }),
-    () => recall.call("gate", { program: "plain" }),
+    () => recall.call("gate", { program: "hub", standing: true }),
+    () => recall.call("gate", { program: "plain", standing: true }),
   );
   const writes = await compare(
     (sample) => against(hub, 3 * CELLS + sample),

@@ -21,7 +21,7 @@ const MEASURES = [
   ["search", "search", asking(500, (query) => ({ query }))],
   ["semantic", "semantic", asking(20, (query) => ({ query }))],
   ["compile", "compile", asking(500, (task) => ({ task }))],
-  ["gate", "gate", times(500, gateAt)],
+  ["gate", "gate", times(500, (...args) => ({ ...gateAt(...args), standing: true }))],
   ["program run", "program.run", times(500, (...args) => ({ ...gateAt(...args), derive: true }))],
   ["maintenance", "maintenance", times(5, () => ({}))],
   ["admit", "admit", times(500, (at, cells) => ({ proposal: proposalOf(cells + at) }))],
