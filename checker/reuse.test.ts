@@ -156,3 +156,18 @@ test("a later failure whose inputs are not known may be of the same ones", async
     reason: expect.stringContaining("not known"),
   });
 });
+
+test("a carried verdict ends when its source is refuted, until the tests run", async () => {
+  const s = await verified();
+  const next = s.commit({ "web/main.js": "2" });
+
+  expect(await s.reused()).toBe(true);
+  await s.call("checker.report", { check: "e2e", verdict: "refuted", commit: s.head });
+
+  expect(await s.status()).toBe("inconclusive");
+  expect(await s.call("checker.gate", { ref: next, dir: s.dir })).toMatchObject({ passed: false });
+  expect(await s.reused()).toBe(false);
+
+  await s.ingest("e2e", ["a"]);
+  expect(await s.status()).toBe("pass");
+});

@@ -14,6 +14,7 @@ import {
   type Report,
   type ReportDetail,
   restsOn,
+  stillEarned,
   worst,
 } from "../plugins/sdk/index.js";
 import { type Recorded, recorded } from "./ledger.js";
@@ -46,7 +47,11 @@ function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
 export function standingOf(graph: Graph, check: string, commit: string, applied?: Rules): Standing {
   const { digest: policy, project } = applied ?? {};
   const own = project === undefined ? undefined : [project];
-  const all = [...recorded(graph, { check, commit, projects: own, live: true })];
+  const on = (about: string): Recorded[] => [
+    ...recorded(graph, { check, commit: about, projects: own, live: true }),
+  ];
+  const reportsIn = (some: Recorded[]): Report[] => inLanes(some.map(({ report }) => report));
+  const all = on(commit);
   const projects = [...new Set(all.map(({ project }) => project))];
   const cells = new Set(all.flatMap(({ entry }) => entry.cells.map(({ id }) => id)));
 
@@ -57,7 +62,10 @@ export function standingOf(graph: Graph, check: string, commit: string, applied?
   }
 
   const conclusions = [
-    conclude(inLanes(all.map(({ report }) => report)), tracked),
+    conclude(
+      stillEarned(reportsIn(all), (source) => reportsIn(on(source))),
+      tracked,
+    ),
     ...[...cells].map((id) =>
       graph
         .checks(id)

@@ -9,6 +9,7 @@ import {
   type Report,
   sameCommit,
   standingConclusion,
+  stillEarned,
 } from "../schemas/journal/verdict-rules.js";
 import type { History, RecordEntry } from "./history.js";
 
@@ -39,8 +40,10 @@ function reportedBy(check: string, inForce: Posted[]): Reported {
     .filter((report) => report.tracked)
     .sort((a, b) => b.ordinal - a.ordinal || b.seq - a.seq);
 
-  const onCommit = (reports: Posted[], commit: string): Report[] =>
+  const postedAbout = (reports: Posted[], commit: string): Report[] =>
     inLanes(reports.filter((report) => sameCommit(report.commit, commit)));
+  const onCommit = (reports: Posted[], commit: string): Iterable<Report> =>
+    stillEarned(postedAbout(reports, commit), (source) => postedAbout(live, source));
 
   return {
     check,

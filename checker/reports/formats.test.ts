@@ -151,6 +151,12 @@ const ROWS = {
       "NotExecuted",
       "InProgress",
     ),
+    "JUnit short of its count": suite(PASS, 'tests="3"'),
+    "JUnit short of its root's count": `<testsuites tests="3">${suite(PASS)}</testsuites>`,
+    "JUnit that shows its skip and lacks a test": suite(
+      `${PASS}<testcase name="b"><skipped/></testcase>`,
+      'tests="3" skipped="1"',
+    ),
     "TRX short of its total": trxOf(GREEN).replace('total="1"', 'total="2"'),
     "a cancelled NUnit run": nunit3Of(GREEN).replace("<test-run", '$& label="Cancelled"'),
     "NUnit failures that are only counted": nunit2Of(GREEN).replace(
@@ -182,10 +188,12 @@ const ROWS = {
     "GoogleTest's disabled test": suite(
       `${PASS}<testcase name="b" status="notrun" result="suppressed"/>`,
     ),
-    "assertions counted as tests": suite(PASS, 'tests="40"'),
+    "Catch2's assertions counted as tests": suite(PASS, 'tests="40" hostname="tbd"'),
+    "doctest's assertions counted as tests": suite(PASS, 'tests="40" doctest_version="2.4.11"'),
+    "pytest's subtests": `<testsuite name="pytest" tests="3">${PASS}</testsuite>`,
     "a flaky pass counted as a failure": suite(
       '<testcase name="a"><flakyFailure/></testcase>',
-      'failures="1"',
+      'tests="2" failures="1"',
     ),
     "skips that Mocha only counts": `<testsuites skipped="1">${suite(PASS)}<testsuite tests="1"/></testsuites>`,
     "a mild rule with a grave namesake": sarif({

@@ -19,13 +19,15 @@ class Junit implements Visitor {
   readonly #sink: Sink;
   readonly #retries: Retries;
   /** The open suites, each with what the report had shown before it. */
-  readonly #suites: { name: string; before: Shown }[] = [];
-  readonly #shown: Shown = { tests: 0, failures: 0 };
+  readonly #suites: { name: string; before: Shown & { skips: number } }[] = [];
+  readonly #shown = { tests: 0, failures: 0, skips: 0 };
   #test: (TestCase & { element: Element; todo?: boolean }) | undefined;
   /** Held back, since pytest repeats a test that was retried or that failed in teardown. */
   #previous: TestCase | undefined;
   /** Its tests' names are unique, where other runners give one name to many. */
   #isPytest = false;
+  /** pytest counts subtests as `tests`, and Catch2 and doctest count assertions. */
+  #countsMore = false;
   /** Mocha counts skipped tests at the root, and does not write them. */
   #unwrittenSkips = 0;
 
@@ -36,6 +38,8 @@ class Junit implements Visitor {
 
   open(element: Element): void {
     const { tag } = element;
+    // Surefire counts each attempt as a test.
+    if (this.#test && /^(?:flaky|rerun)/.test(tag)) this.#shown.tests += 1;
 
     if (tag === "testcase") this.#begin(element);
     else if (SUITES.includes(tag)) this.#beginSuite(element);
@@ -63,8 +67,11 @@ class Junit implements Visitor {
     this.#retries.finish();
   }
 
-  #beginSuite({ tag, attributes: { name = "", skipped } }: Element): void {
+  #beginSuite({ tag, attributes }: Element): void {
+    const { name = "", skipped, hostname, doctest_version } = attributes;
+
     this.#isPytest ||= /^pytest( tests)?$/.test(name);
+    this.#countsMore ||= this.#isPytest || hostname === "tbd" || doctest_version !== undefined;
     this.#suites.push({ name: tag === "testsuite" ? name : "", before: { ...this.#shown } });
     if (tag === "testsuites") this.#unwrittenSkips = countOf(skipped);
   }
@@ -76,9 +83,12 @@ class Junit implements Visitor {
       failures: this.#shown.failures - before.failures,
     };
 
-    // Runners count assertions, subtests or attempts as `tests`, so only a bare suite is doubted.
-    const ran = countOf(tests) - Math.max(countOf(skipped, disabled), this.#unwrittenSkips);
-    const claimed = { tests: shown.tests > 0 ? 0 : ran, failures: countOf(failures, errors) };
+    const skips = Math.max(countOf(skipped, disabled), this.#unwrittenSkips);
+    const unwritten = Math.max(0, skips - (this.#shown.skips - before.skips));
+    const claimed = {
+      tests: this.#countsMore && shown.tests > 0 ? 0 : countOf(tests) - unwritten,
+      failures: countOf(failures, errors),
+    };
 
     compareCounters(this.#sink, claimed, shown);
   }
@@ -137,6 +147,7 @@ class Junit implements Visitor {
 
     this.#test = undefined;
     if (status === "failed") this.#shown.failures += 1;
+    if (status === "skipped") this.#shown.skips += 1;
 
     const isRepeat = this.#isPytest && previous?.name === name;
 

@@ -10,6 +10,7 @@ import {
   type ReportDetail,
   sameCommit,
   standingConclusion,
+  stillEarned,
   type VerdictRow,
   verdictVoice,
 } from "../../schemas/index.js";
@@ -100,7 +101,11 @@ export class CheckReports {
     );
   }
 
-  *#onCommit(commit: string, condition?: string): Generator<Report> {
+  #onCommit(commit: string, condition?: string): Iterable<Report> {
+    return stillEarned(this.#postedOn(commit, condition), (source) => this.#postedOn(source));
+  }
+
+  *#postedOn(commit: string, condition?: string): Generator<Report> {
     for (const report of this.#about(commitKey(commit), condition)) {
       if (sameCommit(report.commit, commit)) yield report;
     }

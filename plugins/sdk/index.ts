@@ -151,6 +151,7 @@ export {
   type Report,
   restsOn,
   sameCommit,
+  stillEarned,
   worst,
 } from "../../schemas/journal/verdict-rules.js";
 export { schemaProblem } from "../../schemas/json-schema.js";

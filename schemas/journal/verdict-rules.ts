@@ -317,6 +317,19 @@ export function restsOn(
   return verdict === "verified" && (reports.every(counts) || own()?.verdict === "verified");
 }
 
+/** Leaves out each carried verdict whose source no longer verifies the commit that earned it. */
+export function* stillEarned(
+  reports: Iterable<Report>,
+  on: (commit: string) => Iterable<Report>,
+): Generator<Report> {
+  for (const report of reports) {
+    const { commit } = report.reused ?? {};
+
+    if (commit === undefined || conclude(on(commit), () => [])?.verdict === "verified")
+      yield report;
+  }
+}
+
 /** One report about each commit, the latest first. A commit is later than its ancestors. */
 function* latestFirst(source: ReportSource): Generator<Report> {
   const seen = new Set<string>();
