@@ -1,70 +1,33 @@
 // What a release costs with 100,000 commits behind it, against 100. Each commit has a verdict and each
 // tenth a recorded release, posted by the operations that a runner calls.
-import { execFileSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRecall } from "recall-graph";
-import { CLI, inScratchFolder, median, range, report, timed } from "./timing.js";
+import { checkOut, commitOf, RELEASE_EVERY, verdictOn } from "./service.js";
+import { inScratchFolder, median, range, report, timed } from "./timing.js";
 
 const SIZES = [Number(process.argv[2] ?? 100_000), 100];
 const SAMPLES = 21;
-const RELEASE_EVERY = 10;
 const MINUTE = 60_000;
-
-const POLICY = {
-  checks: { unit: { paths: ["*.json"] } },
-  gates: { staging: {}, production: { after: ["staging"], approvals: { count: 1 } } },
-};
-const REPORT = `<testsuite>${range(0, 200)
-  .map((at) => `<testcase name="case ${at}"/>`)
-  .join("")}</testsuite>`;
-
-const idOf = (number) => createHash("sha1").update(String(number)).digest("hex");
+const PROJECT = "example.com/shop/service";
+const OLDEST = commitOf(PROJECT, 1);
 
 async function withHistory(folder, commits) {
-  const cwd = join(folder, String(commits));
   const db = join(folder, `${commits}.sqlite3`);
-  const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"];
-  const git = (...args) => execFileSync("git", [...identity, ...args], { cwd, stdio: "ignore" });
-  const env = { PATH: process.env.PATH, HOME: folder, RECALL_DB: db };
-  const cli = (line) => execFileSync(process.execPath, [CLI, ...line.split(" ")], { cwd, env });
-
-  mkdirSync(cwd);
-  writeFileSync(join(cwd, "recall.checks.json"), JSON.stringify(POLICY));
-  writeFileSync(join(cwd, "junit.xml"), REPORT);
-  git("init", "--initial-branch", "main");
-  git("add", "recall.checks.json");
-  git("commit", "--message", "Declare the gates");
-  cli("release apply");
-
-  const recall = await openRecall({ db, cwd });
+  const checkout = checkOut(join(folder, String(commits)), PROJECT, db);
+  const recall = await openRecall({ db, cwd: checkout.cwd });
+  await recall.call("release.apply");
 
   for (const number of range(1, commits)) {
-    const commit = idOf(number);
-    const committedAt = new Date(Date.now() - (commits - number + 1) * MINUTE).toISOString();
-    const surroundings = {
-      inRepository: true,
-      trackedBranchExists: true,
-      ancestors: [idOf(number - 1)],
-    };
+    const verdict = verdictOn(PROJECT, number, Date.now() - (commits - number + 1) * MINUTE);
 
-    await recall.call("checker.post", {
-      check: "unit",
-      verdict: "verified",
-      cells: [],
-      branch: "main",
-      commit,
-      committedAt,
-      surroundings,
-    });
+    await recall.call("checker.post", verdict);
     if (number % RELEASE_EVERY === 1)
-      await recall.call("release.record", { program: "staging", commit });
+      await recall.call("release.record", { program: "staging", commit: verdict.commit });
   }
 
   await recall.close();
 
-  return { cli, git };
+  return checkout;
 }
 
 await inScratchFolder(async (folder) => {
@@ -84,7 +47,7 @@ await inScratchFolder(async (folder) => {
         "gate production",
         "gate staging --standing",
         "release why staging",
-        `release why staging --commit ${idOf(1)}`,
+        `release why staging --commit ${OLDEST}`,
         "release list",
       ]) {
         if (!times.has(line)) times.set(line, [[], []]);
@@ -94,6 +57,6 @@ await inScratchFolder(async (folder) => {
   }
 
   for (const [line, [long, short]] of times) {
-    report(line.replace(idOf(1), "OLDEST"), { a: median(long), b: median(short) }, 2);
+    report(line.replace(OLDEST, "OLDEST"), { a: median(long), b: median(short) }, 2);
   }
 });

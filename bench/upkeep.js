@@ -1,21 +1,69 @@
-// How imports and maintenance passes grow with their input.
+// What an import costs beside a batch, and how imports and maintenance passes grow with their input.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRecall } from "recall-graph";
-import { inScratchFolder, measuredCli, percentile, report, timed } from "./timing.js";
+import { ACTORS, idOf, proposals } from "./corpus.js";
+import { note } from "./text.js";
+import { inScratchFolder, measuredCli, median, percentile, range, report, timed } from "./timing.js";
 
 const SMALL = Number(process.argv[2] ?? 10_000);
 const LARGE = 10 * SMALL;
 const FINDINGS = 100;
+const BATCH_ROWS = 10_000;
+const ROUNDS = 3;
+
+/** Rows as mem0 exports them, out of the order of their times. */
+function memoriesOf(count) {
+  return range(0, count).map((at) => {
+    const { body, topic } = note(at);
+    const time = new Date(Date.UTC(2025, 0) + ((at * 7919) % count) * 1000).toISOString();
+
+    return {
+      id: idOf(at),
+      memory: body,
+      user_id: `user-${at % ACTORS}`,
+      metadata: null,
+      categories: [topic],
+      created_at: time,
+      updated_at: time,
+    };
+  });
+}
 
 function writeMemories(path, count) {
-  const results = Array.from({ length: count }, (_, at) => ({
-    id: `m${at}`,
-    memory: `Service ${at % 997} keeps setting ${at} at ${(at * 7919) % 10_007} in region ${at % 13}`,
-    created_at: new Date(Date.UTC(2025, 0) + ((at * 7919) % count) * 1000).toISOString(),
-  }));
+  writeFileSync(path, JSON.stringify({ results: memoriesOf(count) }, null, 2));
+}
 
-  writeFileSync(path, JSON.stringify({ results }));
+/** The time that `load` takes to fill a new store. */
+async function filling(db, load) {
+  const recall = await openRecall({ db });
+  const ms = await timed(() => load(recall));
+  const { nodes } = (await recall.call("status")).stats;
+  await recall.close();
+  if (nodes !== SMALL) throw new Error(`${nodes} cells were written.`);
+
+  return ms;
+}
+
+/** The batch is of the `batch` benchmark's rows, which have the same text. */
+async function compareWithBatch(folder) {
+  const file = join(folder, "memories.json");
+  const rows = proposals(0, SMALL);
+  const [a, b] = [[], []];
+  writeMemories(file, SMALL);
+
+  const importAll = (recall) => recall.call("import.mem0", { file, apply: true });
+  const admitAll = async (recall) => {
+    for (let from = 0; from < SMALL; from += BATCH_ROWS)
+      await recall.call("admit", { proposal: rows.slice(from, from + BATCH_ROWS) });
+  };
+
+  for (const round of range(0, ROUNDS)) {
+    a.push(await filling(join(folder, `import-${round}.sqlite3`), importAll));
+    b.push(await filling(join(folder, `batch-${round}.sqlite3`), admitAll));
+  }
+
+  report(`import mem0 / a batch, ${SMALL} rows`, { a: median(a), b: median(b) }, 1.5);
 }
 
 async function measure(folder, count) {
@@ -38,6 +86,8 @@ async function measure(folder, count) {
 }
 
 await inScratchFolder(async (folder) => {
+  await compareWithBatch(folder);
+
   const [small, large] = [await measure(folder, SMALL), await measure(folder, LARGE)];
   const sizes = `${LARGE} / ${SMALL}`;
 
