@@ -13,6 +13,8 @@ export const LIMITS = {
   inputFileBytes: 256 * MIB,
   archiveLineBytes: 64 * MIB,
   bodyBytes: 16 * MIB,
+  waitingRequests: 1000,
+  waitingBytes: 32 * MIB,
   programSourceBytes: 256 * KIB,
   runTimeoutMs: 1000,
   runMemoryMb: 64,

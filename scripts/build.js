@@ -59,6 +59,7 @@ await build({
     index: "surfaces/library/index.ts",
     plugin: "plugins/sdk/index.ts",
     server: "surfaces/http/index.ts",
+    "server-thread": "surfaces/http/threads/thread.ts",
     testing: "surfaces/library/testing.ts",
     tui: "surfaces/tui/index.ts",
     verifier: "verifier/index.ts",

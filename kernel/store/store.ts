@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type Database from "better-sqlite3";
 import {
   type Format,
@@ -15,6 +16,7 @@ import {
 import { backUp, noteBackup } from "./backup.js";
 import { pluginWriter, reader, writer } from "./connection.js";
 import { JournalReader } from "./journal.js";
+import { WriteQueue } from "./write-queue.js";
 
 export const IN_MEMORY = ":memory:";
 
@@ -58,6 +60,16 @@ function connect(path: string): Database.Database {
   }
 }
 
+function synchronous<Result>(result: Result): Result {
+  if (result instanceof Promise) {
+    // The rest of it runs after the lock is gone, and is refused.
+    result.catch(() => undefined);
+    fail("internal", "A transaction cannot await anything.");
+  }
+
+  return result;
+}
+
 /** One SQLite connection, its transactions and its format's migrations. */
 export class Store {
   readonly sql: Sql;
@@ -69,6 +81,7 @@ export class Store {
   readonly #lockTimeoutMs: number;
   readonly #format: Format;
   readonly #extensions = new Set<string>();
+  readonly #queue = new WriteQueue();
 
   private constructor(path: string, lockTimeoutMs: number, format: Format) {
     this.#format = format;
@@ -114,9 +127,28 @@ export class Store {
     }
   }
 
-  /** Runs `body` under the write lock, and resolves only once the commit is on disk. */
-  write<Result>(body: () => Result): Promise<Result> {
-    return this.#whenFree("BEGIN IMMEDIATE", () => this.#finishWrite(body));
+  /**
+   * Runs `body` under the write lock, and resolves only once the commit is on disk. Writes that
+   * wait together share one commit.
+   */
+  async write<Result>(body: () => Result): Promise<Result> {
+    if (this.#db.inTransaction) fail("internal", "A transaction cannot begin inside another.");
+
+    const turn = this.#queue.join(() => synchronous(body()));
+
+    try {
+      await setImmediate();
+
+      while (!turn.outcome) {
+        await this.#whenFree("BEGIN IMMEDIATE", this.#commitGroup, () => !!turn.outcome);
+      }
+    } finally {
+      this.#queue.leave(turn);
+    }
+
+    if ("error" in turn.outcome) throw storeError(turn.outcome.error, this.path);
+
+    return turn.outcome.result;
   }
 
   /** Runs `body` under the write lock if that is free now, and does not wait for the disk. */
@@ -159,11 +191,10 @@ export class Store {
   }
 
   /** Rewrites the file and empties the WAL. False if a reader kept old pages in use. */
-  compact(): Promise<boolean> {
-    return this.#whenFree(
-      "VACUUM",
-      () => this.sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")?.busy === 0,
-    );
+  async compact(): Promise<boolean> {
+    const checkpoint = () => this.sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)");
+
+    return (await this.#whenFree("VACUUM", checkpoint))?.busy === 0;
   }
 
   /** Fills an empty file from one snapshot, and returns the last journal position in it. */
@@ -190,6 +221,13 @@ export class Store {
     this.#db.close();
   }
 
+  #commitGroup = (): void =>
+    this.#queue.commitGroup({
+      commit: (body) => this.#finishWrite(body),
+      isolate: (body) => this.attempt(body, () => true),
+      isHeld: () => this.#db.inTransaction,
+    });
+
   /** A newer release may have migrated the store since this process opened it. */
   #finishWrite<Result>(body: () => Result): Result {
     return this.#finish(() => {
@@ -201,13 +239,7 @@ export class Store {
 
   #finish<Result>(body: () => Result): Result {
     try {
-      const result = body();
-      if (result instanceof Promise) {
-        // The rest of it runs after the lock is gone, and is refused.
-        result.catch(() => undefined);
-        fail("internal", "A transaction cannot await anything.");
-      }
-
+      const result = synchronous(body());
       this.sql.run("COMMIT");
 
       return result;
@@ -217,12 +249,17 @@ export class Store {
   }
 
   /** Waits for a lock on timers: SQLite's own wait would stall every read in this process. */
-  async #whenFree<Result>(statement: string, then: () => Result): Promise<Result> {
+  async #whenFree<Result>(
+    statement: string,
+    then: () => Result,
+    isNeedless = () => false,
+  ): Promise<Result | undefined> {
     const deadline = Date.now() + this.#lockTimeoutMs;
 
     try {
       while (!this.#tryNow(statement, Date.now() >= deadline)) {
-        await new Promise((resolve) => setTimeout(resolve, Math.random() * MAX_RETRY_DELAY_MS));
+        await setTimeout(Math.random() * MAX_RETRY_DELAY_MS);
+        if (isNeedless()) return undefined;
       }
 
       return then();

@@ -6,6 +6,9 @@ import { searchService } from "./words/find.js";
 import { operations } from "./words/operations.js";
 import { MIGRATIONS, writePath } from "./words/tables.js";
 
+/** For a surface that has several threads. */
+export const loadLocalModel = () => import("./semantic/local/runtime.js");
+
 export const searchPlugin = defineBuiltIn({
   name: "search",
   description: "Search by words and meaning, packets, and notes on the same subject",

@@ -55,6 +55,10 @@ const serve: LocalCommand = {
       `Requests a second for each token (default: ${DEFAULTS.rateLimit})`,
     ),
     new Option("--no-worker", "Leave programs to other workers; alerts are still delivered"),
+    new Option(
+      "--no-threads",
+      "For a plugin that cannot run in threads; a long write then holds up reads",
+    ),
   ],
   async run({ db, actor }, output, options) {
     const { worker, allowHost, ...settings } = parse(
@@ -64,6 +68,7 @@ const serve: LocalCommand = {
         allowHost: z.array(z.string()).default([]),
         rateLimit: z.coerce.number("expected a number").positive().optional(),
         worker: z.boolean(),
+        threads: z.boolean(),
       }),
       options,
     );
@@ -97,7 +102,7 @@ const ui: LocalCommand = {
 
     const { db, actor, role } = shared;
     const server = await start(
-      { db, actor, role, port, guest: true, background: "none", onLog: undefined },
+      { db, actor, role, port, guest: true, background: "none", threads: false, onLog: undefined },
       output,
     );
 

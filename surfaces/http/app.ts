@@ -21,10 +21,12 @@ import {
   withParts,
 } from "../../schemas/index.js";
 import { defaultPlugins } from "../library/default-plugins.js";
-import type { Recall } from "../library/recall.js";
+import type { OutputOf, Recall } from "../library/recall.js";
 import type { Answer } from "../mcp/backend.js";
 import { clientAsset, dashboardAssets } from "./assets.js";
-import { readJson } from "./body.js";
+import { Backlog } from "./backlog.js";
+import { parseBody, readBody } from "./body.js";
+import type { Desk, Reply } from "./desk.js";
 import type { Doorkeeper } from "./doorkeeper.js";
 import { checkHost } from "./hosts.js";
 import { openApi } from "./openapi.js";
@@ -39,11 +41,12 @@ const NOTICE_LENGTH = 300;
 type Environment = { Bindings: HttpBindings };
 
 export interface AppOptions {
+  /** For tokens and the change stream. Every other operation goes to the desk. */
   recall: Recall;
   doorkeeper: Doorkeeper;
   hostNames: Set<string>;
   closing: AbortSignal;
-  call(name: string, input: unknown, caller: Caller, signal?: AbortSignal): Promise<Answer>;
+  desk: Desk;
   /** Trades the one-time code of `recall ui` for a token. */
   redeem?(code: unknown): string | undefined;
   log(level: LogRecord["level"], event: string, fields: Record<string, unknown>): void;
@@ -68,11 +71,12 @@ function errorHeaders(error: RecallError): Record<string, string> {
 
 /** The routes. They hold no rule of their own: who may call what is the dispatcher's to say. */
 export function createApp(options: AppOptions): Hono<Environment> {
-  const { recall, doorkeeper, call, log } = options;
+  const { recall, doorkeeper, desk, log } = options;
   const { operations } = recall;
   const routes = new Map(operations.map((operation) => [routeOf(operation.name), operation]));
   const changes = new ChangeStream(recall, options.closing);
   const document = lazy(() => openApi(operations));
+  const backlog = new Backlog();
   const app = new Hono<Environment>();
 
   const registry = new Registry();
@@ -86,13 +90,29 @@ export function createApp(options: AppOptions): Hono<Environment> {
   const admit = ({ req, env }: Exchange<Environment>) =>
     doorkeeper.admit(req, env.incoming.socket.remoteAddress ?? "");
 
-  // A client decides when its body ends, and could hold it back until after a revocation.
-  const bodyOf = async ({ req, env }: Exchange<Environment>): Promise<unknown> => {
-    const body = await readJson(env.incoming);
-    await doorkeeper.readmit(req);
+  /** Reads the request's body, which counts towards the backlog until `use` has ended. */
+  const withBody = (
+    { req, env }: Exchange<Environment>,
+    use: (text: string) => Promise<Response>,
+  ) =>
+    backlog.holding(async (grownTo) => {
+      const text = await readBody(env.incoming, grownTo);
+      // A client decides when its body ends, and could hold it back until after a revocation.
+      await doorkeeper.readmit(req);
 
-    return body;
-  };
+      return use(text);
+    });
+
+  const ask = (name: string, json: string, caller: Caller, signal?: AbortSignal): Promise<Reply> =>
+    backlog.queued(routes.get(routeOf(name))?.access ?? "write", () =>
+      desk.answer({ name, json, caller }, signal),
+    );
+
+  async function call(name: string, input: unknown, caller: Caller): Promise<Answer> {
+    const { json, notices } = await ask(name, JSON.stringify(input ?? {}), caller);
+
+    return { result: JSON.parse(json), notices };
+  }
 
   async function noSuchOperation(path: string, caller: Caller): Promise<never> {
     const builtIn = operationsOf(withParts<Plugin>(defaultPlugins()));
@@ -131,10 +151,11 @@ export function createApp(options: AppOptions): Hono<Environment> {
 
     const caller = await admit(c);
     const post = await operationAt(routeOf("checker.post"), caller);
-    const ask = async (name: string, input: unknown) => (await call(name, input, caller)).result;
+    const resultOf = async (name: string, input: unknown) =>
+      (await call(name, input, caller)).result;
 
     const { judgeUpload } = await loadUpload();
-    const found = await judgeUpload({ call: ask }, uploadOf(c.req), reportIn(c.env.incoming));
+    const found = await judgeUpload({ call: resultOf }, uploadOf(c.req), reportIn(c.env.incoming));
     await doorkeeper.readmit(c.req);
 
     const { result, notices } = await call(post.name, found, caller);
@@ -145,25 +166,30 @@ export function createApp(options: AppOptions): Hono<Environment> {
   app.post("/v1/*", async (c) => {
     const caller = await admit(c);
     const operation = await operationAt(c.req.path, caller);
-    const input = await bodyOf(c);
-    const { result, notices } = await call(operation.name, input, caller, c.req.raw.signal);
-    const status = operation.failure?.(result) ? REFUSED : 200;
 
-    return Response.json(result ?? null, { status, headers: noticeHeader(notices) });
+    return withBody(c, async (text) => {
+      const { json, refused, notices } = await ask(operation.name, text, caller, c.req.raw.signal);
+      const headers = { "content-type": "application/json", ...noticeHeader(notices) };
+
+      return new Response(json, { status: refused ? REFUSED : 200, headers });
+    });
   });
 
   app.post("/mcp", async (c) => {
     const caller = await admit(c);
+    const { answerMcp } = await import("./mcp.js");
 
-    return (await import("./mcp.js")).answerMcp({
-      request: c.req.raw,
-      body: await bodyOf(c),
-      tools: c.req.query("tools")?.split(",").filter(Boolean) ?? [],
-      caller,
-      operations,
-      call,
-      warn: (message) => log("warn", "tool_left_out", { message }),
-    });
+    return withBody(c, (text) =>
+      answerMcp({
+        request: c.req.raw,
+        body: parseBody(text),
+        tools: c.req.query("tools")?.split(",").filter(Boolean) ?? [],
+        caller,
+        operations,
+        call,
+        warn: (message) => log("warn", "tool_left_out", { message }),
+      }),
+    );
   });
 
   app.get("/stream", async (c) => {
@@ -195,7 +221,9 @@ export function createApp(options: AppOptions): Hono<Environment> {
   });
 
   app.get("/metrics", async (c) => {
-    const { text } = await recall.asCaller(await admit(c)).call("metrics", {});
+    const { text }: OutputOf<"metrics"> = JSON.parse(
+      (await ask("metrics", "", await admit(c))).json,
+    );
 
     return c.text(`${text}\n${await registry.metrics()}`, 200, {
       "content-type": registry.contentType,

@@ -1,15 +1,17 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
+import { IN_MEMORY } from "../../kernel/index.js";
 import { fail, messageOf, toIso } from "../../schemas/index.js";
 import { locateStore } from "../library/location.js";
-import { openRecall, type RecallOptions } from "../library/recall.js";
+import type { RecallOptions } from "../library/recall.js";
 import { type AppOptions, createApp } from "./app.js";
 import { DEFAULTS } from "./defaults.js";
+import { type Desk, openDesk } from "./desk.js";
 import { Doorkeeper } from "./doorkeeper.js";
 import { GuestPass } from "./guest-pass.js";
 import { hostName, isAlwaysServed } from "./hosts.js";
+import { openPool } from "./threads/pool.js";
 
 /** Longer than a proxy's, so that the proxy never sends on a connection that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
@@ -28,6 +30,11 @@ export interface ServeOptions extends Omit<RecallOptions, "server" | "token"> {
   background?: "all" | "alerts" | "none";
   /** Also let in whoever opened the store, by a token that lasts as long as the server. */
   guest?: boolean;
+  /**
+   * False runs everything on the caller's thread, where a long write holds up reads. So do
+   * `plugins`, `clock` and `newId`, since code cannot be handed to a thread.
+   */
+  threads?: boolean;
 }
 
 export interface RecallServer {
@@ -66,11 +73,14 @@ async function drain(server: Server): Promise<void> {
   clearTimeout(deadline);
 }
 
+function canUseThreads({ threads = true, db, plugins = [], clock, newId }: ServeOptions): boolean {
+  return threads && db !== IN_MEMORY && plugins.length === 0 && !clock && !newId;
+}
+
 /** Opens a store and serves it: the API, MCP, the change stream and the dashboard. */
 export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   const { port = DEFAULTS.port, host = DEFAULTS.host, background = "all" } = options;
   const hostNames = new Set(options.allowHosts?.map(hostName));
-  const notices = new AsyncLocalStorage<string[]>();
   const stopper = new AbortController();
 
   const log: AppOptions["log"] = (level, event, fields) =>
@@ -78,12 +88,12 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
 
   // The routes name only default operations, so further plugins are passed on without their types.
   const opening: Omit<RecallOptions, "plugins"> = options;
-  const recall = await openRecall({
-    ...opening,
-    // By its path, so that RECALL_URL in the server's own environment is not followed.
-    db: locateStore(options.db, options.cwd),
-    onNotice: (message) => notices.getStore()?.push(message) ?? options.onNotice?.(message),
-  });
+  // By its path, so that RECALL_URL in the server's own environment is not followed.
+  const db = locateStore(options.db, options.cwd);
+  const here = await openDesk({ ...opening, db });
+  const { recall } = here;
+  let desk: Desk = here;
+  let crash: Error | undefined;
 
   const pass = options.guest ? new GuestPass(recall.caller) : undefined;
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
@@ -91,24 +101,36 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   const stop = async (): Promise<void> => {
     stopper.abort();
     await drain(server);
-    await recall.close();
+    if (desk !== here) await desk.close();
+    await here.close();
+    if (crash) throw crash;
   };
 
   try {
+    if (canUseThreads({ ...options, db })) {
+      const reads = new Set(
+        recall.operations.filter(({ access }) => access === "read").map(({ name }) => name),
+      );
+
+      desk = await openPool({
+        ...options,
+        db,
+        isRead: (name) => reads.has(name),
+        onCrash(error) {
+          crash ??= error;
+          stopper.abort();
+        },
+      });
+    }
+
     const app = createApp({
       recall,
       doorkeeper: new Doorkeeper(recall, options.rateLimit ?? DEFAULTS.rateLimit, pass?.holderOf),
       hostNames: isAlwaysServed(host) ? hostNames : hostNames.add(host.toLowerCase()),
       closing: stopper.signal,
       redeem: pass?.redeem,
+      desk,
       log,
-
-      async call(name, input, caller, signal) {
-        const said: string[] = [];
-        const run = () => recall.asCaller(caller).dispatch(name, input, { signal });
-
-        return { result: await notices.run(said, run), notices: said };
-      },
     });
 
     server.on("request", getRequestListener(app.fetch));
@@ -116,10 +138,11 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
     log("info", "listening", { url, db: recall.db });
 
     const { signal } = stopper;
+    const json = JSON.stringify({ programs: background === "all" });
     const working =
       background === "none"
         ? once(signal, "abort")
-        : recall.call("worker", { programs: background === "all" }, { signal });
+        : desk.answer({ name: "worker", json, caller: recall.caller }, signal);
     const done = working.finally(stop).then(() => undefined);
 
     return {

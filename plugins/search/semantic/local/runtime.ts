@@ -99,31 +99,44 @@ function pooled({ data, dims }: Tensor, pooling: LocalSettings["pooling"]): numb
 }
 
 /** One text at a time: a quantised model's vector depends on what else is in the batch. */
-export async function askLocal(
+export async function runLocalModel(
   { digest, pooling }: LocalSettings,
-  texts: string[],
-  signal: AbortSignal,
-): Promise<number[][]> {
+  text: string,
+): Promise<number[]> {
   const folder = folderOf(digest);
-  const rows: number[][] = [];
 
   try {
     if (loaded?.folder !== folder) loaded = { folder, model: loadModel(folder) };
 
-    const model = await loaded.model;
-
-    for (const text of texts) {
-      // The model blocks the thread, so a server gets a turn between texts.
-      if (rows.length > 0) await setImmediate(undefined, { signal });
-
-      rows.push(pooled(await model(text), pooling));
-    }
-
-    return rows;
+    return pooled(await (await loaded.model)(text), pooling);
   } catch (error) {
-    if (!signal.aborted) loaded = undefined;
+    loaded = undefined;
     if (error instanceof RecallError) throw error;
 
     throw modelError(`did not run (${firstLine(error)})`, {}, "Run `recall embedder local` again.");
   }
+}
+
+let run = runLocalModel;
+
+/** The runtime can crash a process that loads it in two threads, so the others ask the first. */
+export function runLocalModelBy(runner: typeof runLocalModel): void {
+  run = runner;
+}
+
+export async function askLocal(
+  settings: LocalSettings,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<number[][]> {
+  const rows: number[][] = [];
+
+  for (const text of texts) {
+    // The model blocks the thread, so a server gets a turn between texts.
+    if (rows.length > 0) await setImmediate(undefined, { signal });
+
+    rows.push(await run(settings, text));
+  }
+
+  return rows;
 }
