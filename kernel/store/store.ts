@@ -337,7 +337,7 @@ export class Store {
 
 export type OwnDatabase = Pick<
   Store,
-  "sql" | "read" | "write" | "compact" | "loadExtension" | "close"
+  "path" | "sql" | "read" | "write" | "compact" | "loadExtension" | "close"
 >;
 
 /** A SQLite file of a plugin's own, for what belongs to the machine and to no store. */

@@ -448,6 +448,7 @@ export { retryAfterMs } from "./text/retry-after.js";
 export { safeUrl } from "./text/safe-url.js";
 export { contentTerms, indexTerms, isStopWord, queryTerms } from "./text/terms.js";
 export { wildcard } from "./text/wildcard.js";
+export { Shortcuts } from "./vectors/shortcuts.js";
 export { VectorIndex } from "./vectors/vector-index.js";
 export { indexActor, isIndexActor, NOT_INDEX_CELL } from "./writes/index-actor.js";
 export {

@@ -21,7 +21,7 @@ import { agentSchema } from "./scope.js";
 import { DamagedTranscript } from "./sources/bytes.js";
 import { MAX_LINE_BYTES } from "./sources/lines.js";
 import { fileOf, findTranscripts, isPresent, type Transcript } from "./sources/transcripts.js";
-import { totalsOf } from "./tables.js";
+import { shortcuts, totalsOf } from "./tables.js";
 import { removeChat } from "./writer.js";
 
 /** Whoever holds the lock is indexing, so a refresh need not wait long for it. */
@@ -67,6 +67,7 @@ async function prune(index: OwnDatabase, agent: ReadableAgent | undefined): Prom
     // A second copy of one of them may now be the only one.
     sql.run("DELETE FROM files WHERE chat IS NULL");
     sql.run("INSERT INTO terms (terms) VALUES ('optimize')");
+    shortcuts.eraseVoided(sql, index.path);
 
     return gone.filter(({ chat }) => chat !== null).length;
   });

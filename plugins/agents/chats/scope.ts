@@ -11,7 +11,7 @@ import {
 } from "../../sdk/index.js";
 import { READABLE_AGENTS } from "../agents.js";
 import { lineOf, parseChatRef } from "./refs.js";
-import { type ChatRow, POSITIONS } from "./tables.js";
+import { type ChatRow, chatOf, POSITIONS } from "./tables.js";
 
 export function agentSchema() {
   return z.enum(READABLE_AGENTS).optional().describe("Only this agent's chats");
@@ -118,4 +118,10 @@ export function scopeOf(sql: ReadSql, filter: Filter): Scope {
   );
 
   return new Map(parts.filter(({ chat }) => scope.has(chat)).map((part) => [part.chat, part]));
+}
+
+export function inScope(scope: Scope, id: number): boolean {
+  const part = scope.get(chatOf(id));
+
+  return part !== undefined && (id % POSITIONS === 0 || (id >= part.first && id <= part.last));
 }

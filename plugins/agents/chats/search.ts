@@ -30,7 +30,7 @@ async function searchChats(index: OwnDatabase, request: ChatSearch) {
   const vector = await request.embedder?.queryVector(request.query, messageSource(index));
 
   return index.read(() =>
-    rankChats(sql, { ...query, vector }, scopeOf(sql, request.filter ?? {}), request.limit).map(
+    rankChats(index, { ...query, vector }, scopeOf(sql, request.filter ?? {}), request.limit).map(
       ({ seq, score, hits }) => {
         const chat = chatAt(sql, seq);
 

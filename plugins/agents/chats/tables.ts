@@ -1,4 +1,4 @@
-import type { Format, ReadSql } from "../../sdk/index.js";
+import { type Format, type ReadSql, Shortcuts } from "../../sdk/index.js";
 
 /**
  * A message's id is its chat's `seq` times this, plus its position from 1. So a posting in `terms`
@@ -55,6 +55,13 @@ export function totalsOf(sql: ReadSql): Totals {
 
   return totals ?? { chats: 0, messages: 0, length: 0 };
 }
+
+export const shortcuts = new Shortcuts({
+  table: "shortcuts",
+  vectors: "vectors",
+  key: "message",
+  order: "number",
+});
 
 /** The id spells "RCHT". */
 export const FORMAT: Format = {
@@ -119,6 +126,21 @@ export const FORMAT: Format = {
     -- These are read again, for titles, what was typed in the middle of a turn, and early rollouts.
     UPDATE files SET size = -1, mark = ''
     WHERE chat IN (SELECT seq FROM chats WHERE agent IN ('claude', 'codex'));
+    `,
+    `
+    -- An old chat can grow, so a message's id does not say how new its vector is.
+    ALTER TABLE vectors RENAME TO unnumbered;
+    CREATE TABLE vectors (
+      number  INTEGER PRIMARY KEY AUTOINCREMENT,
+      message INTEGER NOT NULL,
+      model   TEXT NOT NULL,
+      vector  BLOB NOT NULL
+    ) STRICT;
+    INSERT INTO vectors (message, model, vector) SELECT * FROM unnumbered;
+    DROP TABLE unnumbered;
+    CREATE UNIQUE INDEX vectors_by_message ON vectors (message, model);
+    CREATE INDEX vectors_by_model ON vectors (model);
+    ${shortcuts.migration}
     `,
   ],
 };

@@ -1,13 +1,13 @@
 import {
   type OwnDatabase,
   type QueryVector,
-  type ReadSql,
   RecallError,
   VectorIndex,
   type VectorSource,
 } from "../../sdk/index.js";
 import { hasIndex, indexPath, withIndex } from "./database.js";
-import type { Scope } from "./scope.js";
+import { inScope, type Scope } from "./scope.js";
+import { shortcuts } from "./tables.js";
 
 const vectors = new VectorIndex({ table: "vectors", key: "message", index: "vectors_by_message" });
 
@@ -28,6 +28,7 @@ export function messageSource(index: OwnDatabase): VectorSource {
           (error) => (error instanceof RecallError ? false : Promise.reject(error)),
         ),
     loadExtension: (file) => index.loadExtension(file),
+    indexed: { shortcuts, path: () => index.path },
   });
 }
 
@@ -37,13 +38,18 @@ export async function lendMessages(use: (source: VectorSource) => Promise<void>)
 
 /** The similarities of the messages in scope that lie nearest to the query. */
 export function nearestMessages(
-  sql: ReadSql,
+  { sql, path }: OwnDatabase,
   query: QueryVector,
   scope: Scope,
   limit: number,
 ): Map<number, number> {
   const text = "SELECT value ->> 0 AS first, value ->> 1 AS last FROM json_each(:ranges)";
-  const ranges = JSON.stringify(Array.from(scope.values(), ({ first, last }) => [first, last]));
 
-  return vectors.nearest(sql, query, { text, params: { ranges } }, limit);
+  return shortcuts.nearest({ sql, path }, query, limit, (ids) => {
+    const ranges = ids
+      ? ids.filter((id) => inScope(scope, id)).map((id) => [id, id])
+      : Array.from(scope.values(), ({ first, last }) => [first, last]);
+
+    return vectors.nearest(sql, query, { text, params: { ranges: JSON.stringify(ranges) } }, limit);
+  });
 }

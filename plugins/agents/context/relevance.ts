@@ -35,6 +35,8 @@ const LEAD_NEEDED = [
   { upToTerms: 2, lead: 0.15 },
 ];
 const LEAD_NEEDED_BEYOND = 0.1;
+/** The nearest cell is often not the answer, so if it is near enough, those close behind come too. */
+const RUNNERS_UP = { within: 0.15, lead: 0.02 };
 
 /** Both ends together fit a small model. */
 const MEANING_END_LENGTH = 400;
@@ -167,11 +169,14 @@ export async function relevanceTo(
 
   return (graph) => {
     const sharesWords = wordTest(graph, search, terms, phrases);
-    const ids = search
-      .best(graph, query, {}, MAX_MATCHES, near)
+    const matches = search.best(graph, query, {}, MAX_MATCHES, near);
+    const best = Math.max(...matches.map(({ lead = 0 }) => lead));
+    const runnerUp = best >= leadNeeded ? Math.max(RUNNERS_UP.lead, best - RUNNERS_UP.within) : 1;
+    const needed = Math.min(leadNeeded, runnerUp);
+
+    const ids = matches
       .filter(
-        ({ id, lead }) =>
-          (lead ?? 0) >= leadNeeded || sharesWords(id, lead === 0 ? WEIGHT_IF_FAR : 0),
+        ({ id, lead }) => (lead ?? 0) >= needed || sharesWords(id, lead === 0 ? WEIGHT_IF_FAR : 0),
       )
       .map(({ id }) => id);
 

@@ -32,6 +32,16 @@ export interface VectorSource {
   /** Drops the vectors of every model but this one, or all of them. */
   drop(except?: string): Promise<void>;
   loadExtension(file: string): void;
+  /** Where its vectors can be indexed, so that a search does not read them all. */
+  index?: {
+    /** How many an update would add. 0 if they are too few to be worth it. */
+    behind(model: string): number;
+    update(
+      model: string,
+      signal: AbortSignal,
+      onProgress?: (message: string) => void,
+    ): Promise<void>;
+  };
 }
 
 /** Each lends its source for as long as `use` runs, or not at all if it has none on this machine. */

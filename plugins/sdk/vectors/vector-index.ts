@@ -1,5 +1,6 @@
 import type { ReadSql, Sql, SqlValue } from "../../../schemas/sql.js";
 import type { QueryVector, Vector, VectorSource } from "../points/embedding.js";
+import type { Shortcuts } from "./shortcuts.js";
 
 /** A plugin's own table of `(key, model, vector)`. These names go into SQL as they are. */
 export interface VectorTable {
@@ -26,6 +27,8 @@ export interface VectorTexts<View extends { sql: ReadSql }>
   write(body: (sql: Sql) => void): Promise<void>;
   /** A write that a read may make. False if it could not be made just now. */
   tryWrite(body: (sql: Sql) => void): boolean | Promise<boolean>;
+  /** An index of the vectors, and the path of the database that it lies beside. */
+  indexed?: { shortcuts: Shortcuts; path(): string };
 }
 
 /** Stores and scans vectors in a plain table, so that its file opens without sqlite-vec. */
@@ -73,7 +76,7 @@ export class VectorIndex {
 
   /** What `recall embed` and the worker fill the table through. */
   source<View extends { sql: ReadSql }>(texts: VectorTexts<View>): VectorSource {
-    const { name, keys, textOf, read, write, tryWrite, loadExtension } = texts;
+    const { name, keys, textOf, read, write, tryWrite, loadExtension, indexed } = texts;
     const { table } = this.#names;
     const bytes = `SELECT length(vector) AS bytes FROM ${table}`;
 
@@ -81,7 +84,8 @@ export class VectorIndex {
     const saving = (model: string, rows: { key: number; vector: Vector }[]) => (sql: Sql) => {
       for (const { key, vector } of rows) {
         sql.run(
-          `REPLACE INTO ${table} SELECT key, :model, :vector FROM (${keys}) WHERE key = :key`,
+          `REPLACE INTO ${table} (${this.#names.key}, model, vector)
+           SELECT key, :model, :vector FROM (${keys}) WHERE key = :key`,
           { key, model, vector },
         );
       }
@@ -90,6 +94,14 @@ export class VectorIndex {
     return {
       name,
       loadExtension,
+
+      index: indexed && {
+        behind: (model) =>
+          indexed.shortcuts.backlog({ path: indexed.path(), read, write }, model)?.count ?? 0,
+        update: (...request) =>
+          indexed.shortcuts.update({ path: indexed.path(), read, write }, ...request),
+      },
+
       pending: (model) => read(({ sql }) => this.pending(sql, model, { text: keys })),
 
       vectorBytes: (model) =>
@@ -125,7 +137,10 @@ export class VectorIndex {
       trySave: async (model, rows) => tryWrite(saving(model, rows)),
 
       drop: (except) =>
-        write((sql) => void sql.run(`DELETE FROM ${table} WHERE model IS NOT ?`, except ?? null)),
+        write((sql) => {
+          sql.run(`DELETE FROM ${table} WHERE model IS NOT ?`, except ?? null);
+          indexed?.shortcuts.eraseVoided(sql, indexed.path());
+        }),
     };
   }
 

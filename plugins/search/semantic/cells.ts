@@ -7,12 +7,19 @@ import {
   type Neighbours,
   NOT_INDEX_CELL,
   type QueryVector,
+  Shortcuts,
   VectorIndex,
   type VectorSource,
   type WritePath,
 } from "../../sdk/index.js";
-import { SHORTCUT_MIGRATION, type Shortcut, shortcutFor } from "./shortcut.js";
 import { inheritPolicy } from "./withheld.js";
+
+export const shortcuts = new Shortcuts({
+  table: "semantic_shortcuts",
+  vectors: "semantic_vectors INDEXED BY semantic_vectors_by_cell",
+  key: "seq",
+  order: "seq",
+});
 
 /**
  * A plain table, which sqlite-vec's functions read. So a store opens, and a purge erases vectors,
@@ -28,10 +35,8 @@ export const MIGRATIONS = [
   CREATE UNIQUE INDEX semantic_vectors_by_cell ON semantic_vectors (seq, model);
   CREATE INDEX semantic_vectors_by_model ON semantic_vectors (model);
   `,
-  SHORTCUT_MIGRATION,
+  shortcuts.migration,
 ];
-
-const CANDIDATES_PER_RESULT = [3, 30];
 
 const vectors = new VectorIndex({
   table: "semantic_vectors",
@@ -73,48 +78,29 @@ export function cellSource(context: Context): VectorSource {
     write: (body) => context.transaction(({ sql }) => body(sql)),
     tryWrite: (body) => context.store.tryWrite(body),
     loadExtension: (file) => context.store.loadExtension(file),
+    indexed: { shortcuts, path: () => context.store.path },
   });
 }
 
 /** The similarities of the cells that pass the filter, by their numbers, nearest first. */
 function nearestCells(
   graph: Graph,
+  path: string,
   query: QueryVector,
   filter: CellFilter,
   limit: number,
-  shortcut?: Shortcut,
-) {
+): Map<number, number> {
+  const { sql } = graph;
   const { condition, params } = graph.where(filter);
 
-  function among(cells: string, more = {}): [number, number][] {
+  return shortcuts.nearest({ sql, path }, query, limit, (seqs) => {
+    const cells = seqs
+      ? "json_each(:seqs) AS listed CROSS JOIN cells_v1 AS cells ON cells.seq = listed.value"
+      : "cells_v1 AS cells";
     const text = `SELECT seq AS first, seq AS last FROM ${cells} WHERE ${condition}`;
 
-    return [...vectors.nearest(graph.sql, query, { text, params: { ...params, ...more } }, limit)];
-  }
-
-  const listed = (select: string) =>
-    `(${select}) AS listed CROSS JOIN cells_v1 AS cells ON cells.seq = listed.number`;
-
-  if (!shortcut) return among("cells_v1 AS cells");
-
-  // The index knows no filter, so it is asked for more. A filter that passes few makes a short scan.
-  for (const times of CANDIDATES_PER_RESULT) {
-    const { seqs, all } = shortcut.candidates(times * limit);
-    const indexed = among(listed("SELECT value AS number FROM json_each(:seqs)"), {
-      seqs: JSON.stringify(seqs),
-    });
-    if (!all && indexed.length < limit) continue;
-
-    const newer = among(
-      listed(`SELECT seq AS number FROM semantic_vectors INDEXED BY semantic_vectors_by_cell
-              WHERE seq > :indexed AND model = :model`),
-      { indexed: shortcut.upTo },
-    );
-
-    return [...indexed, ...newer].sort(([, a], [, b]) => b - a).slice(0, limit);
-  }
-
-  return among("cells_v1 AS cells");
+    return vectors.nearest(sql, query, { text, params: { ...params, seqs: `[${seqs}]` } }, limit);
+  });
 }
 
 export function modelNeighbours(query: QueryVector, context: Context): Neighbours {
@@ -122,7 +108,8 @@ export function modelNeighbours(query: QueryVector, context: Context): Neighbour
     minSimilarity: query.minSimilarity,
     lacks: ({ sql }, seq) => !vectors.has(sql, seq, query.model),
     find: (graph, filter, limit) =>
-      nearestCells(graph, query, filter, limit, shortcutFor(context, graph.sql, query)).map(
+      Array.from(
+        nearestCells(graph, context.store.path, query, filter, limit),
         ([seq, relevance]) => ({ ...cellAt(graph, seq), relevance }),
       ),
   };

@@ -20,7 +20,6 @@ import {
   type Settings,
   usableSettings,
 } from "./settings.js";
-import { updateShortcut } from "./shortcut.js";
 
 /** How far back a read looks for texts without vectors, and how much of them it embeds. */
 const CATCH_UP = { texts: 500, characters: 40_000 };
@@ -163,9 +162,9 @@ export async function keepEmbedded(context: Context, signal: AbortSignal): Promi
 
     const embedded = await backfill(source, settings, signal);
     if (embedded > 0) context.log("info", "embedded", { source: source.name, embedded });
-  });
 
-  await updateShortcut(context, modelOf(settings), signal);
+    await source.index?.update(modelOf(settings), signal);
+  });
 }
 
 export function embedderFor(context: Context): Embedder {
@@ -235,12 +234,9 @@ export const embed = defineOperation({
       );
 
       await source.drop(model);
+      await source.index?.update(model, context.signal(), tell);
       sources.push({ source: source.name, embedded });
     });
-
-    if (request.only !== "messages") {
-      await updateShortcut(context, model, context.signal(), progressNotices(context.notice));
-    }
 
     return { model, sources };
   },

@@ -3,7 +3,6 @@ import { eachSource } from "./embedder.js";
 import { intactFiles } from "./local/files.js";
 import { embedQuery, loadVectorFunctions } from "./model.js";
 import { loadSettings, modelOf } from "./settings.js";
-import { backlogOf } from "./shortcut.js";
 
 type Finding = Omit<HealthCheck, "name">;
 
@@ -38,10 +37,10 @@ async function finding(context: Context): Promise<Finding> {
 
     const pending = source.pending(modelOf(settings));
     if (pending > 0) waiting.push(`embed ${pending} of the ${source.name}`);
-  });
 
-  const backlog = backlogOf(context, modelOf(settings));
-  if (backlog) waiting.push(`have ${backlog.count} vectors indexed`);
+    const behind = source.index?.behind(modelOf(settings));
+    if (behind) waiting.push(`have the vectors of ${behind} ${source.name} indexed`);
+  });
 
   if (waiting.length === 0) return { status: "ok", detail: `${settings.model} is up to date.` };
 

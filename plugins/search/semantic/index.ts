@@ -10,11 +10,10 @@ import {
   VECTOR_SOURCES,
 } from "../../sdk/index.js";
 import { CELL_NEIGHBOURS } from "../words/find.js";
-import { cellSource, MIGRATIONS, modelNeighbours, writePath } from "./cells.js";
+import { cellSource, MIGRATIONS, modelNeighbours, shortcuts, writePath } from "./cells.js";
 import { local, remove, set, show } from "./configure.js";
 import { embed, embedderFor, keepEmbedded } from "./embedder.js";
 import { semantic } from "./search.js";
-import { eraseVoided } from "./shortcut.js";
 
 const EMBED_EVERY_MS = 30_000;
 
@@ -38,7 +37,8 @@ export const semanticPlugin = defineBuiltIn({
     }),
     contribute(
       ERASERS,
-      (context) => () => context.transaction(({ sql }) => eraseVoided(context, sql)),
+      (context) => () =>
+        context.transaction(({ sql }) => shortcuts.eraseVoided(sql, context.store.path)),
     ),
     contribute(HEALTH_CHECKS, async (context) => (await import("./health.js")).checkModel(context)),
     contribute(BACKGROUND_TASKS, (context) =>

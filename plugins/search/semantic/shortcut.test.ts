@@ -5,7 +5,6 @@ import { agentHome } from "../../../testing/agent-home.js";
 import { startEmbeddingServer } from "../../../testing/embedding-server.js";
 import { openTestStore } from "../../../testing/store.js";
 import { cellSource, modelNeighbours } from "./cells.js";
-import { updateShortcut } from "./shortcut.js";
 
 const CELLS = 2000;
 const model = "ollama:toy";
@@ -108,7 +107,7 @@ test("a purge erases the index, also one that is being built, and a damaged one 
   expect(s.nearest(s.keys[3])[0].seq).not.toBe(s.keys[3]);
 
   let purged;
-  await updateShortcut(s.context, model, new AbortController().signal, () => {
+  await cellSource(s.context).index.update(model, new AbortController().signal, () => {
     purged ??= purge(s.keys[4]);
   });
   await purged;

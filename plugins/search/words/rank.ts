@@ -73,7 +73,7 @@ function allMatches(
 
   // A question in other words shares a word or two by chance, and that must not count as much.
   const best = byWords.reduce((most, { relevance }) => Math.max(most, relevance), 0);
-  const weight = Math.min(1, best / fullScore(graph, query) || 0) ** 2;
+  const weight = Math.min(1, best / fullScore(graph, query) || 0) ** 3;
   const floor = floorOf([...similarities.values()], size, minSimilarity);
   const fused = fuse(scores, similarities, floor, weight);
 

@@ -2,12 +2,13 @@ import {
   floorOf,
   fuse,
   nearness,
+  type OwnDatabase,
   type Query,
   type QueryVector,
   type ReadSql,
 } from "../../../sdk/index.js";
-import type { Scope } from "../scope.js";
-import { chatOf, type MessageRow, POSITIONS, type Totals, totalsOf } from "../tables.js";
+import { inScope, type Scope } from "../scope.js";
+import { chatOf, type MessageRow, type Totals, totalsOf } from "../tables.js";
 import { nearestMessages } from "../vectors.js";
 import { feedbackFeatures } from "./feedback.js";
 import { addTo, type Feature, queryFeatures } from "./postings.js";
@@ -26,12 +27,6 @@ const DATE = { factor: 2, share: 0.2 };
 
 function highest(scores: ReadonlyMap<number, number>): number {
   return [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
-}
-
-function inScope(scope: Scope, id: number): boolean {
-  const part = scope.get(chatOf(id));
-
-  return part !== undefined && (id % POSITIONS === 0 || (id >= part.first && id <= part.last));
 }
 
 /** From the postings alone: a chat's best message, and all the terms that it holds anywhere. */
@@ -173,11 +168,12 @@ function nearestInTime(query: Query, messages: Iterable<MessageRow>) {
  * candidates, which are then scored in full.
  */
 export function rankChats(
-  sql: ReadSql,
+  index: OwnDatabase,
   query: Query & { vector?: QueryVector },
   scope: Scope,
   limit: number,
 ) {
+  const { sql } = index;
   const { period, vector } = query;
   const totals = totalsOf(sql);
   const features = queryFeatures(sql, query.terms, totals);
@@ -188,7 +184,7 @@ export function rankChats(
     return period && part ? nearness(period, part) : 0;
   });
   const room = Math.max(MIN_NEIGHBOURS, 10 * limit);
-  const similar = vector ? nearestMessages(sql, vector, scope, room) : new Map<number, number>();
+  const similar = vector ? nearestMessages(index, vector, scope, room) : new Map<number, number>();
   const candidates = new Set([
     ...shortlist(bestFirst(rough, scope), Math.max(MIN_CANDIDATES, 2 * limit), (tied) =>
       bestMessageScores(sql, features, totals, (id) => tied.has(chatOf(id)) && inScope(scope, id)),
