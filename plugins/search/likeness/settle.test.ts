@@ -57,6 +57,16 @@ test("a third person contradicts in their own name, and the newer note still com
   ]);
 });
 
+test("a note that takes the other side is not handed the contradiction", async () => {
+  const s = await openTestStore();
+  const claim = await s.cell({ title: "The cache is safe", actor: "cy" });
+  const older = await s.cell({ title: "The cache leaks", contradicts: claim });
+  const { id } = await s.cell({ title: "The cache no longer leaks", supports: claim });
+
+  await s.call("settle", { id, other: older.id, as: "replaces" }, writer("ana"));
+  expect(await s.effective(claim)).toBeGreaterThan(0.7);
+});
+
 test("one's own duplicate is no support, and saying `both` again writes nothing", async () => {
   const s = await setUp({ actor: "bo" });
   expect((await s.settle("both")).journalId).toBe((await s.settle("both")).journalId);
@@ -101,6 +111,7 @@ describe("a shut gate stays shut", () => {
 
     return {
       ...s,
+      claim,
       first,
       freeze,
       status,
@@ -109,25 +120,68 @@ describe("a shut gate stays shut", () => {
     };
   }
 
-  test("ending another's objection is refused, since an approval would drop it", async () => {
+  test.each(["replaces", "duplicate"])(
+    "ending another's objection as `%s` is held, and an approval keeps what it contradicts",
+    async (as) => {
+      const s = await frozen();
+      const own = await s.cell({ title: "Deploys are frozen for QA", actor: "bo" });
+      const settle = () =>
+        as === "replaces" ? s.settle(as, "bo", own, s.freeze) : s.settle(as, "bo", s.freeze, own);
+      const state = async () => ({
+        gate: await s.status(),
+        freeze: (await s.call("cell.show", { ref: s.freeze.id })).status,
+        challengers: (await s.call("search", { query: "safe to ship" })).results.find(
+          ({ id }) => id === s.claim.id,
+        ).challengedBy,
+      });
+      const before = { gate: "fail", freeze: "active", challengers: ["ana"] };
+
+      const { reviewId } = await settle();
+      expect(await settle()).toMatchObject({ held: true, reviewId });
+      expect((await s.call("review.list")).reviews).toHaveLength(1);
+      expect(await state()).toEqual(before);
+
+      const approval = await s.call("review.approve", { id: reviewId });
+      expect(await state()).toEqual({ gate: "fail", freeze: "superseded", challengers: ["bo"] });
+
+      // The objection is still Ana's, so Bo cannot now drop it on his own.
+      expect(
+        await s.call("rollback.apply", { id: approval.journalId }, writer("bo")),
+      ).toMatchObject({ held: true });
+      expect(await s.status()).toBe("fail");
+    },
+  );
+
+  test("contradicting an objection does not lift it", async () => {
     const s = await frozen();
     const thaw = await s.cell({ title: "Deploys are not frozen", actor: "bo" });
 
-    await expect(s.settle("replaces", "bo", thaw, s.freeze)).rejects.toThrow("would not pass on");
-    await expect(s.settle("duplicate", "bo", s.freeze, s.first)).rejects.toThrow(
-      "would not pass on",
-    );
     await s.settle("contradicts", "bo", thaw, s.freeze);
     await s.settle("contradicts", "cy", thaw, s.freeze);
     expect(await s.status()).toBe("fail");
   });
 
-  test("one's own objection passes to the note that stays, which must be one's own", async () => {
-    const s = await frozen();
-    await expect(s.settle("duplicate", "ana", s.freeze, s.first)).rejects.toMatchObject({
-      code: "forbidden",
-    });
+  test("replacing another's member of a gate waits for a review, which settles the pair", async () => {
+    const s = await setUp();
+    await s.program([s.older]);
+    const { held, reviewId } = await s.settle("replaces");
 
+    expect(held).toBe(true);
+    expect(await s.state()).toMatchObject({ older: "active", pairs: 1 });
+
+    await s.call("review.approve", { id: reviewId });
+    expect(await s.state()).toMatchObject({ older: "superseded", pairs: 0 });
+  });
+
+  test("an objection stays, in the caller's name, where the note that stays is another's", async () => {
+    const s = await frozen();
+
+    expect((await s.settle("duplicate", "ana", s.freeze, s.first)).alsoWritten).toHaveLength(2);
+    expect(await s.status()).toBe("fail");
+  });
+
+  test("one's own objection passes to one's own note", async () => {
+    const s = await frozen();
     const longer = await s.cell({ title: "Deploys are frozen until May", stated: 0.9 });
     expect((await s.settle("replaces", "ana", longer, s.freeze)).alsoWritten).toHaveLength(1);
     expect(await s.status()).toBe("fail");

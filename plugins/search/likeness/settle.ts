@@ -1,15 +1,13 @@
 import * as z from "zod";
 import {
   type Cell,
-  type Context,
   closedObject,
   defineOperation,
   fail,
-  GLOBAL_PROJECT,
   type Graph,
   heldBlocks,
   issueBlocks,
-  type ProposalInput,
+  type Prepared,
   refSchema,
   shortId,
   standingOf,
@@ -18,129 +16,10 @@ import {
   WRITE,
   type WriteInput,
 } from "../../sdk/index.js";
-import { COMPATIBLE, SETTLEMENT } from "./pairs.js";
+import { SETTLEMENTS, WAYS, type Way } from "./settlements.js";
 
-const WAYS = ["replaces", "contradicts", "duplicate", "both"] as const;
-
-type Way = (typeof WAYS)[number];
-
-interface Settling {
-  graph: Graph;
-  context: Context;
-  cell: Cell;
-  other: Cell;
-}
-
-/** The slot makes a repeat of it no new write. */
-function edge(kind: string, source: Cell, target: Cell): WriteInput {
-  return {
-    type: "edge",
-    edge: {
-      kind,
-      title: `${source.handle} ${kind} ${target.handle}`,
-      slot: `settle/${kind}/${source.id}/${target.id}`,
-      members: [
-        { nodeId: source.id, role: "source" },
-        { nodeId: target.id, role: "target" },
-      ],
-    },
-  };
-}
-
-/** The caller's own word, in the new note's project and for as long as that note lasts. It copies no text. */
-function statement(
-  title: string,
-  { scope, policy }: Cell,
-  rest: Partial<ProposalInput>,
-): WriteInput {
-  return {
-    type: "cell",
-    proposal: {
-      intent: { kind: SETTLEMENT },
-      content: { title },
-      scope: { project: scope.project },
-      policy: { expires_at: policy.expires_at },
-      ...rest,
-    },
-  };
-}
-
-/** What must be written for `kept` to stand in for `ended` everywhere, and against all that it stood against. */
-function handOver({ graph, context }: Settling, ended: Cell, kept: Cell): WriteInput[] {
-  const remedy = `Write the note again with supersedes ${ended.handle}, which takes all of its place.`;
-  const { project } = kept.scope;
-
-  if (project !== GLOBAL_PROJECT && !context.projectNames(project).includes(ended.scope.project)) {
-    fail("invalid_input", `${ended.handle} is seen where ${kept.handle} is not.`, { remedy });
-  }
-
-  const whole = graph.whole();
-  const contradicted = ({ id }: Cell): string[] =>
-    whole.outgoing(id).flatMap(({ kind, target }) => (kind === "contradicts" ? [target] : []));
-  const covered = [kept.id, ...contradicted(kept)];
-  const dropped = [...new Set(contradicted(ended))].filter(
-    (id) => !covered.includes(id) && whole.status(id) === "active",
-  );
-
-  if (
-    dropped.length > 0 &&
-    (kept.actor !== context.caller.actor || !dropped.every((id) => graph.sees(id)))
-  ) {
-    const message = `${ended.handle} contradicts a cell that ${kept.handle} does not, and you cannot pass that on.`;
-
-    fail("forbidden", message, { remedy });
-  }
-
-  return dropped.map((id) => edge("contradicts", kept, graph.cell(id)));
-}
-
-const isHandOver = ({ type }: WriteInput): boolean => type === "edge";
-
-/** An approval lands one write, so the note would end and its contradictions with it. */
-function refuseHeld(): never {
-  fail(
-    "forbidden",
-    "This needs a review, which would not pass on what the ended note contradicts.",
-    {
-      remedy: "Write the note again with supersedes, and say what it contradicts.",
-    },
-  );
-}
-
-/** The first write settles the pair. The others go with it, and only if it is accepted. */
-const WRITES: Record<Way, (settling: Settling) => WriteInput[]> = {
-  replaces(settling) {
-    const { cell, other } = settling;
-
-    return [edge("supersedes", cell, other), ...handOver(settling, other, cell)];
-  },
-
-  contradicts({ cell, other, context }) {
-    if (cell.actor === context.caller.actor) return [edge("contradicts", cell, other)];
-
-    const evidence = { contradicts: [other.id], depends_on: [cell.id] };
-
-    return [statement(`${other.handle} is wrong, going by ${cell.handle}`, cell, { evidence })];
-  },
-
-  duplicate(settling) {
-    const { cell, other, context } = settling;
-    const confirms = cell.actor === context.caller.actor && cell.actor !== other.actor;
-    // A withdrawn cell supports nothing, so its writer's support needs a cell that stays.
-    const support = statement(`Confirms ${other.handle}`, cell, {
-      evidence: { supports: [other.id] },
-      confidence: { value: cell.confidence.value },
-    });
-
-    return [
-      { type: "withdraw", ref: cell.id, reason: `It repeats ${other.handle}` },
-      ...handOver(settling, cell, other),
-      ...(confirms ? [support] : []),
-    ];
-  },
-
-  both: ({ cell, other }) => [edge(COMPATIBLE, cell, other)],
-};
+/** Takes back a transaction in which one of several writes was held. */
+class PartlyHeld extends Error {}
 
 function activeCell(graph: Graph, ref: string, field: string): Cell {
   const cell = graph.cell(graph.resolve(ref, field));
@@ -195,43 +74,48 @@ export const settle = defineOperation({
         fail("invalid_input", "Name two different notes.", { field: "other" });
 
       return {
-        id: cell.id,
-        other: other.id,
-        writes: WRITES[request.as]({ graph, context, cell, other }),
+        pair: { id: cell.id, other: other.id, as: request.as },
+        ...SETTLEMENTS[request.as]({ graph, context, cell, other }),
       };
     };
 
-    const { writes, ...pair } = context.read(plan);
-    const first = await context.prepare(writes.slice(0, 1));
-    const rest = await Promise.all(writes.slice(1).map((write) => context.prepare([write])));
+    const planned = context.read(plan);
+    const { pair, writes, support, forReview } = planned;
 
-    return context.transaction(({ graph, commit }) => {
-      // Two people who each call the other's note the duplicate must not end both.
-      if (JSON.stringify(plan(graph()).writes) !== JSON.stringify(writes)) {
-        fail("conflict", "One of the notes was changed meanwhile.");
-      }
+    async function send(together: WriteInput[], after?: WriteInput) {
+      const parts = await Promise.all(together.map((write) => context.prepare([write])));
+      const last = after && (await context.prepare([after]));
 
-      const settled = standingOf(commit(first), (_, journalId) => ({ journalId }));
-      if ("held" in settled) {
-        if (writes.slice(1).some(isHandOver)) refuseHeld();
+      return context.transaction(({ graph, commit }) => {
+        // Two people who each call the other's note the duplicate must not end both.
+        if (JSON.stringify(plan(graph())) !== JSON.stringify(planned)) {
+          fail("conflict", "One of the notes was changed meanwhile.");
+        }
 
-        return settled;
-      }
+        const land = (part: Prepared) =>
+          standingOf(commit(part), (_, journalId) => ({ journalId }));
+        const landed = parts.map(land);
+        const held = landed.find((each) => "held" in each);
+        if (held && parts.length > 1) throw new PartlyHeld();
+        if (held) return held;
 
-      const others = rest.map((each) =>
-        standingOf(commit(each), (_, journalId) => ({ journalId })),
-      );
-      if (writes.slice(1).some((write, i) => isHandOver(write) && "held" in (others[i] ?? {})))
-        refuseHeld();
+        if (last) landed.push(land(last));
+        const [journalId = "", ...alsoWritten] = landed.flatMap((each) =>
+          "held" in each ? [] : each.journalId,
+        );
+        const warnings = landed.flatMap((each) => each.warnings ?? []);
 
-      return {
-        ...pair,
-        as: request.as,
-        journalId: settled.journalId,
-        alsoWritten: others.flatMap((each) => ("held" in each ? [] : [each.journalId])),
-        warnings: [settled, ...others].flatMap(({ warnings = [] }) => warnings),
-      };
-    });
+        return { ...pair, journalId, alsoWritten, warnings };
+      });
+    }
+
+    try {
+      return await send(writes, support);
+    } catch (error) {
+      if (error instanceof PartlyHeld && forReview) return send([forReview]);
+
+      throw error;
+    }
   },
   cli: { arguments: ["id", "other"], examples: ["settle 4d1c09be 6eba1114 --as replaces"] },
   view: (output) =>
