@@ -79,6 +79,7 @@ export function tieReader(context: Context, report: CheckoutReport | undefined):
     return {
       weight: ties.some(({ hidden }) => hidden) ? 0 : stale ? STALE_WEIGHT : 1,
       stale,
+      merged: ties.some(({ merged }) => merged),
       notes: [...branches, ...(stale ? [`stale: ${stale}`] : place ? [place] : [])],
     };
   }

@@ -225,6 +225,25 @@ test("a branch's newer note does not outdate the older one elsewhere", async () 
   expect(await line("queue")).toMatch(/^- [^\n]* is 40 (?!.*newer)[^\n]*$/);
 });
 
+test("a branch's note ends or contradicts no other branch's until it is merged", async () => {
+  const { repo, remember, call, status } = await setUp();
+  const older = (await remember("The queue depth limit is 40")).node;
+  repo.git("switch", "-c", "deep");
+  repo.commit({ files: { "b.txt": "b" } });
+  const newer = (await remember("The queue depth limit is 80", { branch: "deep" })).node;
+  const again = (await remember("The queue is 80 deep at most")).node;
+  const settle = (as, { id } = newer, other = older) => call("settle", { id, other: other.id, as });
+
+  for (const pair of [["replaces"], ["contradicts"], ["duplicate", again, newer]]) {
+    await expect(settle(...pair)).rejects.toThrow("is only for the branch deep");
+  }
+
+  repo.git("switch", "main");
+  repo.git("merge", "deep");
+  await settle("replaces");
+  expect(await status(older)).toBe("superseded");
+});
+
 test("with the store on a server, each reader's own checkout decides", async () => {
   const server = await startServer();
   const token = await server.token("bo");

@@ -32,6 +32,8 @@ export interface Bearing {
   /** A factor for its rank. It is 0 on a branch that the cell is not for. */
   weight: number;
   stale?: string;
+  /** The branch that it was limited to is part of the reader's history. */
+  merged?: boolean;
   /** For its line's tag. */
   notes: string[];
 }

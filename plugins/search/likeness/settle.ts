@@ -12,6 +12,7 @@ import {
   shortId,
   standingOf,
   standingSchema,
+  TIES,
   toned,
   WRITE,
   type WriteInput,
@@ -67,6 +68,8 @@ export const settle = defineOperation({
       }),
     ),
   async run(request, context) {
+    const ties = (await context.extensions(TIES))[0]?.reader(undefined);
+
     const plan = (graph: Graph) => {
       const cell = activeCell(graph, request.id, "id");
       const other = activeCell(graph, request.other, "other");
@@ -75,7 +78,7 @@ export const settle = defineOperation({
 
       return {
         pair: { id: cell.id, other: other.id, as: request.as },
-        ...SETTLEMENTS[request.as]({ graph, context, cell, other }),
+        ...SETTLEMENTS[request.as]({ graph, context, ties, cell, other }),
       };
     };
 

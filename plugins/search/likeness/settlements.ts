@@ -6,6 +6,7 @@ import {
   GLOBAL_PROJECT,
   type Graph,
   type ProposalInput,
+  type TieReader,
   type WriteInput,
 } from "../../sdk/index.js";
 import { COMPATIBLE, SETTLEMENT } from "./pairs.js";
@@ -17,6 +18,7 @@ export type Way = (typeof WAYS)[number];
 interface Settling {
   graph: Graph;
   context: Context;
+  ties?: TieReader;
   cell: Cell;
   other: Cell;
 }
@@ -79,6 +81,23 @@ function standIn(
   });
 }
 
+/** A tie's tag is the branch's name, and then its anchor. */
+function branchOf({ tags }: Cell): string | undefined {
+  return tags.branch?.[0]?.split(" @")[0];
+}
+
+/** A correction holds on every branch, so it cannot rest on a note that is for one alone. */
+function demandSameBranches({ graph, ties }: Settling, corrected: Cell, kept: Cell): void {
+  const branch = branchOf(kept);
+  if (branch === undefined || branch === branchOf(corrected)) return;
+  if (ties?.bearing(graph, kept.id).merged) return;
+
+  fail("invalid_input", `${kept.handle} is only for the branch ${branch}.`, {
+    remedy:
+      "Leave the pair until that is merged. Then settle it, or write the note again for every branch.",
+  });
+}
+
 /** What `ended` contradicts, and `kept` takes no side on. */
 function contradictionsLeft(graph: Graph, ended: Cell, kept: Cell): string[] {
   const whole = graph.whole();
@@ -92,12 +111,10 @@ function contradictionsLeft(graph: Graph, ended: Cell, kept: Cell): string[] {
 }
 
 /** With `ending`, what lets `kept` stand in for `ended` everywhere, and against all that it stood against. */
-function succession(
-  { graph, context }: Settling,
-  ending: WriteInput,
-  ended: Cell,
-  kept: Cell,
-): Settlement {
+function succession(settling: Settling, ending: WriteInput, ended: Cell, kept: Cell): Settlement {
+  const { graph, context } = settling;
+  demandSameBranches(settling, ended, kept);
+
   const remedy = `Write the note again with supersedes ${ended.handle}, which takes all of its place.`;
   const { project } = kept.scope;
 
@@ -131,7 +148,10 @@ export const SETTLEMENTS: Record<Way, (settling: Settling) => Settlement> = {
     return succession(settling, edge("supersedes", cell, other), other, cell);
   },
 
-  contradicts({ cell, other, context }) {
+  contradicts(settling) {
+    const { cell, other, context } = settling;
+    demandSameBranches(settling, other, cell);
+
     if (cell.actor === context.caller.actor) return { writes: [edge("contradicts", cell, other)] };
 
     const title = `${other.handle} is wrong, going by ${cell.handle}`;
