@@ -20,6 +20,10 @@ function once<Value>(known: Map<string, Value>, key: string, find: () => Value):
   return value;
 }
 
+function linesOf(text: string): string[] {
+  return text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+}
+
 /** The files around a folder, for the length of one call. Nothing outside them is ever read. */
 export class Checkout {
   readonly root: string;
@@ -66,7 +70,7 @@ export class Checkout {
       if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return [];
 
       try {
-        return readFileSync(join(this.root, path), "utf8").split(/\r\n?|\n/);
+        return linesOf(readFileSync(join(this.root, path), "utf8"));
       } catch {
         return [];
       }

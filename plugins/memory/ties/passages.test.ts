@@ -25,6 +25,12 @@ test.each([
   ["total", "pub async fn total<T>(a: T) -> T\nwhere\n    T: Copy,\n{\n    a\n}", [1, 6]],
   ["total", "class A {\n  public static int total(int a) {\n    return a;\n  }\n}", [2, 4]],
   ["pool.size", "size: 1\npool:\n  size: 20\nother: 2", [3, 3]],
+  ["total", "int total()\n{\n#if A\n  a();\n#endif\nout:\n  b();\n}\nint x;", [1, 8]],
+  ["total", "const total = () => `\nSELECT 1\n`;\nconst b = `x`;", [1, 3]],
+  ["total", 'def total():\n  a = """\n` text\n"""\n# old `\n  return a\n# b\nb = 1', [1, 6]],
+  ["total", "x = 1\n@cache(ttl=60)\n@log\ndef total():\n  pass\n@log\ndef b(): pass", [2, 5]],
+  ["total", "class A {\n  @Input() size;\n  total() {}\n  #own() {}\n}", [3, 3]],
+  ["total", "def total\n  a\nrescue Error\n  b\nend", [1, 5]],
   ["$http", "const $http = 1;", [1, 1]],
   ["total", "subtotal(1);\nreturn total(2);\ntotal(3);", undefined],
 ])("%s is found in %j", (symbol, text, span) => {

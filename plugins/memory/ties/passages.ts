@@ -16,7 +16,11 @@ const DECLARING =
 const NOT_DECLARING =
   /^(?:\/\/|\/?\*|#(?!define|\w+\s*[(=])|--|(?:import|from|use|return|await|throw|new|if|else|yield)\b)/;
 /** At its opening line's depth, such a line still belongs to a definition. */
-const CONTINUING = /^(?:[)\]}{>]|end\b|where\b)/;
+const CONTINUING = /^(?:[)\]}{>]|(?:end|where|rescue|ensure)\b)/;
+/** A comment or a directive may stand at the margin in the middle of a definition. */
+const ASIDE = /^(?:\/\/|--|#(?![\w[]+\s*[(=]))/;
+const LONG_QUOTES = /(?<!\\)(?:`|"""|''')/g;
+const DECORATOR = /^(?:@\w|#\[)(?!.*[;{}]$)/;
 
 function textOf(lines: string[], [first, last]: Span): string {
   return lines
@@ -55,19 +59,37 @@ export function findLines(lines: string[], fingerprint: string): Span | undefine
   return undefined;
 }
 
-/** A definition goes on for as long as its lines are indented further. */
-function extentOf(lines: string[], first: number): Span {
-  const depth = lines[first - 1]?.search(/\S/) ?? 0;
-  let last = first;
+/** The quotes of a text that is still open after this line, given those that were before it. */
+function quoteAfter(line: string, open: string | undefined): string | undefined {
+  return [...line.matchAll(LONG_QUOTES)].reduce(
+    (quote, [found]) => (quote === found ? undefined : (quote ?? found)),
+    open,
+  );
+}
 
-  for (let at = first; at < lines.length; at += 1) {
+/** A definition goes on while its lines are indented further, or its brace or a long text is open. */
+function extentOf(lines: string[], opening: number): Span {
+  const depth = lines[opening - 1]?.search(/\S/) ?? 0;
+  let [first, last, inBraces] = [opening, opening, false];
+  let quote: string | undefined;
+
+  for (let at = opening - 1; at < lines.length; at += 1) {
     const line = lines[at] ?? "";
-    const indent = line.search(/\S/);
-    if (indent < 0) continue;
-    if (indent < depth || (indent === depth && !CONTINUING.test(line.trim()))) break;
+    const [text, indent] = [line.trim(), line.search(/\S/)];
+    const isCode = quote === undefined;
+    const isOwn = at < opening || (indent === depth && CONTINUING.test(text));
+    if (text === "" || (isCode && !isOwn && indent <= depth && ASIDE.test(text))) continue;
 
+    if (isCode && isOwn) inBraces = text.endsWith("{");
+    else if (isCode && indent <= depth && !inBraces) break;
+
+    if (!isCode || !ASIDE.test(text)) quote = quoteAfter(text, quote);
     last = at + 1;
   }
+
+  const decorates = (line = ""): boolean =>
+    line.search(/\S/) === depth && DECORATOR.test(line.trim());
+  while (decorates(lines[first - 2])) first -= 1;
 
   return [first, last];
 }

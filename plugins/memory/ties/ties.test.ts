@@ -120,6 +120,16 @@ test("a file that a note or its sources name is tied unasked, and is stale only 
   );
 });
 
+test("a symbol on the first line of a file with a byte order mark is seen whole", async () => {
+  const { repo, remember, line } = await setUp();
+  const code = (value) => `\uFEFFfunc Pay() int {\r\n\treturn ${value}\r\n}\r\n`;
+  repo.write("pay.go", code(1));
+  await remember("Alpha", { about: ["pay.go#Pay"] });
+
+  repo.write("pay.go", code(2));
+  expect(await line("alpha")).toContain("stale: pay.go#Pay changed");
+});
+
 test("another repository's files say nothing of a tie", async () => {
   const { db, remember } = await setUp();
   await remember("Totals are in cents", { about: ["src/cart.ts"], project: "global" });
