@@ -43,3 +43,10 @@ test("lines are found again after other indentation and blank lines, and not aft
   expect(findLines(["x", "", "\ta();", "", "\tb(1);", "y"], fingerprint)).toEqual([3, 5]);
   expect(findLines(["a();", "b(2);"], fingerprint)).toBeUndefined();
 });
+
+test("a line that leaves its block is a change, and wider indentation is none", () => {
+  const of = (text) => fingerprintOf(text.split("\n"), [1, 3]);
+
+  expect(of("\tif a:\n\t\tb()\n\t\tc()")).toBe(of("if a:\n  b()\n  c()"));
+  expect(of("if a:\n  b()\nc()")).not.toBe(of("if a:\n  b()\n  c()"));
+});

@@ -22,18 +22,19 @@ const ASIDE = /^(?:\/\/|--|#(?![\w[]+\s*[(=]))/;
 const LONG_QUOTES = /(?<!\\)(?:`|"""|''')/g;
 const DECORATOR = /^(?:@\w|#\[)(?!.*[;{}]$)/;
 
-function textOf(lines: string[], [first, last]: Span): string {
-  return lines
-    .slice(first - 1, last)
-    .map((line) => line.trim())
-    .join("");
-}
+/**
+ * The same for code that differs only in its blank lines, its line ends or the width of its
+ * indentation. Which lines are nested in which counts, since in Python or YAML that is the meaning.
+ */
+export function fingerprintOf(lines: string[], [first, last]: Span): string {
+  const code = lines.slice(first - 1, last).filter((line) => line.trim() !== "");
+  const text = code.map((line) => line.trim()).join("");
 
-/** The same for code that differs only in its indentation, blank lines or line ends. */
-export function fingerprintOf(lines: string[], span: Span): string {
-  const text = textOf(lines, span);
+  const indents = code.map((line) => line.search(/\S/));
+  const levels = [...new Set(indents)].sort((a, b) => a - b);
+  const digest = digestOf([text, indents.map((indent) => levels.indexOf(indent))]);
 
-  return text.length.toString(16).padStart(SIZE_DIGITS, "0") + digestOf(text).slice(-DIGEST_DIGITS);
+  return text.length.toString(16).padStart(SIZE_DIGITS, "0") + digest.slice(-DIGEST_DIGITS);
 }
 
 /** In characters. */
