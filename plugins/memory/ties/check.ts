@@ -1,5 +1,5 @@
 // Runs on the reader's machine. A question may come from a server, and a tie from any writer.
-import type { Finding, Repository } from "../../sdk/index.js";
+import { type Finding, lazy, type Repository } from "../../sdk/index.js";
 import { Checkout } from "./checkout.js";
 import { findLines, findSymbol, fingerprintOf, sizeIn } from "./passages.js";
 import {
@@ -17,26 +17,37 @@ const MIN_MOVED_SIZE = 30;
 /** Followed by a path, it asks which files that one's code may have come from. */
 export const SOURCES_OF = "sources ";
 
-function placeIn(checkout: Checkout, path: string, tie: CodeTie): Place | undefined {
-  const { lines: span, symbol, fingerprint } = tie;
+function placeIn(path: string, read: () => string[], tie: CodeTie): Place | undefined {
+  const { lines: span, symbol, fingerprint, copy: [index, count] = [0, 1] } = tie;
   if (!symbol && !(span && fingerprint)) return { path, lines: span };
 
-  const lines = checkout.lines(path);
+  const lines = read();
   const isSame = (at: [number, number]) => !fingerprint || fingerprintOf(lines, at) === fingerprint;
 
   if (symbol) return findSymbol(lines, symbol).some(isSame) ? { path, symbol } : undefined;
+  if (span && isSame(span)) return { path, lines: span };
 
-  const found = span && isSame(span) ? span : findLines(lines, fingerprint ?? "");
+  // With a copy fewer, it may be this one that has changed.
+  const copies = findLines(lines, fingerprint ?? "");
+  const found = copies.length >= count ? copies[index] : undefined;
 
   return found && { path, lines: found };
 }
 
+/** A backup, or a file that held the same code all along, is not where it went. */
 function placeElsewhere(checkout: Checkout, path: string, tie: CodeTie): Place | undefined {
   if (!tie.fingerprint || sizeIn(tie.fingerprint) < MIN_MOVED_SIZE) return undefined;
 
+  const heldAt = (revision: string, file: string): boolean =>
+    placeIn(file, () => checkout.linesAt(revision, file), tie) !== undefined;
+  const beforeItLeft = lazy(() => checkout.versions(path).find((each) => heldAt(each, path)));
+
   for (const other of checkout.neighbours(path)) {
-    const place = placeIn(checkout, other, tie);
-    if (place) return place;
+    const place = !other.startsWith(path) && placeIn(other, () => checkout.lines(other), tie);
+    if (!place) continue;
+
+    const before = beforeItLeft();
+    if (before === undefined || !heldAt(before, other)) return place;
   }
 
   return undefined;
@@ -45,7 +56,8 @@ function placeElsewhere(checkout: Checkout, path: string, tie: CodeTie): Place |
 function checkCode(checkout: Checkout, tie: CodeTie): Finding {
   const path = checkout.follow(tie.path);
   const place =
-    (path && placeIn(checkout, path, tie)) || placeElsewhere(checkout, path ?? tie.path, tie);
+    (path && placeIn(path, () => checkout.lines(path), tie)) ||
+    placeElsewhere(checkout, path ?? tie.path, tie);
 
   if (place) return placeText(place) === placeText(tie) ? {} : { now: placeText(place) };
   if (!path) return { stale: `${tie.path} is gone` };

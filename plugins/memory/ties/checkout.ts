@@ -77,6 +77,18 @@ export class Checkout {
     });
   }
 
+  /** None if the file was not in that commit. */
+  linesAt(revision: string, path: string): string[] {
+    return linesOf(this.#git("cat-file", "blob", `${revision}:${path}`).join(""));
+  }
+
+  /** The commits that hold the file's latest versions, newest first. */
+  versions(path: string): string[] {
+    const changes = ["log", "-z", `-${RECENT_CHANGES}`, "--format=%H^", "--no-show-signature"];
+
+    return ["HEAD", ...this.#git(...changes, ...this.#history(), "--", path)];
+  }
+
   /** Those of the files that git tracks, or would. */
   unignored(paths: string[]): string[] {
     return this.#git(

@@ -40,8 +40,8 @@ test.each([
 test("lines are found again after other indentation and blank lines, and not after a change", () => {
   const fingerprint = fingerprintOf(["a();", "b(1);"], [1, 2]);
 
-  expect(findLines(["x", "", "\ta();", "", "\tb(1);", "y"], fingerprint)).toEqual([3, 5]);
-  expect(findLines(["a();", "b(2);"], fingerprint)).toBeUndefined();
+  expect(findLines(["x", "", "\ta();", "", "\tb(1);", "y"], fingerprint)).toEqual([[3, 5]]);
+  expect(findLines(["a();", "b(2);"], fingerprint)).toEqual([]);
 });
 
 test("a line that leaves its block is a change, and wider indentation is none", () => {

@@ -7,6 +7,9 @@ export type Span = [first: number, last: number];
 
 const SIZE_DIGITS = 6;
 const DIGEST_DIGITS = 12;
+export const FINGERPRINT_LENGTH = SIZE_DIGITS + DIGEST_DIGITS;
+/** As many as a tie can count. */
+const MAX_COPIES = 0xff;
 const MAX_LINE_LENGTH = 2000;
 const MAX_DEFINITIONS = 20;
 
@@ -42,22 +45,24 @@ export function sizeIn(fingerprint: string): number {
   return Number.parseInt(fingerprint.slice(0, SIZE_DIGITS), 16);
 }
 
-/** Only a run of lines of the right size is hashed. */
-export function findLines(lines: string[], fingerprint: string): Span | undefined {
+/** Each run of these lines, in order. Only one of the right size is hashed. */
+export function findLines(lines: string[], fingerprint: string): Span[] {
   const sizes = lines.map((line) => line.trim().length);
   const wanted = sizeIn(fingerprint);
+  const found: Span[] = [];
   let [end, size] = [0, 0];
 
   for (const [start, own] of sizes.entries()) {
     for (; size < wanted && end < sizes.length; end += 1) size += sizes[end] ?? 0;
 
     const span: Span = [start + 1, end];
-    if (own > 0 && size === wanted && fingerprintOf(lines, span) === fingerprint) return span;
+    const isSame = own > 0 && size === wanted && fingerprintOf(lines, span) === fingerprint;
+    if (isSame && found.push(span) === MAX_COPIES) break;
 
     size -= own;
   }
 
-  return undefined;
+  return found;
 }
 
 /** The quotes of a text that is still open after this line, given those that were before it. */

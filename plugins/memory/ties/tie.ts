@@ -1,6 +1,7 @@
 // A tie is a tag, so it is journaled, archived and purged with its cell. Its form is `WHAT @ANCHOR`.
 // The anchor is hexadecimal, and starts with a digest of the project that it was made in.
 import { digestOf } from "../../sdk/index.js";
+import { FINGERPRINT_LENGTH } from "./passages.js";
 
 export const MAX_TIES = 20;
 export const MAX_PLACE_LENGTH = 400;
@@ -24,6 +25,8 @@ export interface CodeTie extends Place {
   origin?: string;
   /** Of the lines or the symbol, when the note was written. */
   fingerprint?: string;
+  /** Where the file held the same lines more than once: which of them, from 0, and of how many. */
+  copy?: [index: number, count: number];
 }
 
 export interface BranchTie {
@@ -62,8 +65,8 @@ export function placeText({ path, lines, symbol }: Place): string {
   return path + (lines ? `:${[...new Set(lines)].join("-")}` : symbol ? `#${symbol}` : "");
 }
 
-export function codeTag({ origin = "", fingerprint = "", ...place }: CodeTie): string {
-  return `${placeText(place)} @${origin}${fingerprint}`;
+export function codeTag({ origin = "", fingerprint = "", copy, ...place }: CodeTie): string {
+  return `${placeText(place)} @${origin}${fingerprint}${Buffer.from(copy ?? []).toString("hex")}`;
 }
 
 export function branchTag({ branch, origin = "", base = "", tip = "" }: BranchTie): string {
@@ -86,10 +89,13 @@ export function parseTie(key: string): Tie | undefined {
     return { branch: what, origin, base: part(ORIGIN_LENGTH, middle), tip: part(middle) };
   }
 
+  const end = ORIGIN_LENGTH + FINGERPRINT_LENGTH;
+  const fingerprint = part(ORIGIN_LENGTH, end);
+  const [index = 0, count] = Buffer.from(anchor.slice(end), "hex");
   const place = parsePlace(what);
 
   return isInnerPath(place.path)
-    ? { ...place, origin, fingerprint: part(ORIGIN_LENGTH) }
+    ? { ...place, origin, fingerprint, copy: count ? [index, count] : undefined }
     : undefined;
 }
 

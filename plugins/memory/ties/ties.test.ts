@@ -130,6 +130,31 @@ test("a symbol on the first line of a file with a byte order mark is seen whole"
   expect(await line("alpha")).toContain("stale: pay.go#Pay changed");
 });
 
+test("code that changed is not mistaken for a copy of it elsewhere", async () => {
+  const { repo, remember, line } = await setUp();
+  const pool = (size) => `pool_size: ${size}\nstatement_timeout: 30s\n`;
+  const timeouts = (second) => `a:\n  timeout: 30\nb:\n  timeout: ${second}\n`;
+  repo.commit({
+    files: { "prod.yml": pool(20), "staging.yml": pool(20), "jobs.yml": timeouts(30) },
+  });
+  await remember("Alpha", { about: ["prod.yml:1-2"] });
+  await remember("Beta", { about: ["jobs.yml:4"] });
+  await remember("Gamma", { about: ["src/cart.ts#total"] });
+
+  repo.write("jobs.yml", `# Jobs\n${timeouts(30)}`);
+  expect(await line("beta")).toContain("about:jobs.yml:5");
+
+  repo.write("prod.yml", pool(50));
+  repo.write("jobs.yml", timeouts(99));
+  repo.write("src/cart.ts.orig", CART);
+  repo.write("src/cart.ts", CART.replace("addCents", "addEuros"));
+  const changed = async () => (await line("alpha beta gamma")).match(/stale: \S+ changed/g);
+
+  expect(await changed()).toHaveLength(3);
+  repo.git("commit", "--all", "-m", "Tune");
+  expect(await changed()).toHaveLength(3);
+});
+
 test("another repository's files say nothing of a tie", async () => {
   const { db, remember } = await setUp();
   await remember("Totals are in cents", { about: ["src/cart.ts"], project: "global" });

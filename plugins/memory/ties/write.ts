@@ -11,10 +11,11 @@ import {
 } from "../../sdk/index.js";
 import { refuse } from "../notes/fields.js";
 import { Checkout, MAX_FILE_BYTES } from "./checkout.js";
-import { findSymbol, fingerprintOf, sizeIn } from "./passages.js";
+import { findLines, findSymbol, fingerprintOf, sizeIn } from "./passages.js";
 import {
   branchTag,
   COMMIT_LENGTH,
+  type CodeTie,
   codeTag,
   isInnerPath,
   MAX_PLACE_LENGTH,
@@ -44,11 +45,11 @@ function mentionsIn(texts: unknown[]): string[] {
   return [...new Set(words.map(slashed))].slice(0, MAX_MENTIONS);
 }
 
-function fingerprintAt(
+function anchorAt(
   checkout: Checkout,
   { path, lines: span, symbol }: Place,
-): string | undefined {
-  if (!span && !symbol) return undefined;
+): Pick<CodeTie, "fingerprint" | "copy"> {
+  if (!span && !symbol) return {};
 
   const lines = checkout.lines(path);
   const remedy = "Name lines that hold code, as PATH:LINE-LINE, or the whole file.";
@@ -67,7 +68,10 @@ function fingerprintAt(
     refuse("about", `${path} has no code at lines ${first} to ${last}`, remedy);
   }
 
-  return fingerprint;
+  const copies = span ? findLines(lines, fingerprint) : [];
+  const before = copies.filter(([start]) => start < first).length;
+
+  return { fingerprint, copy: copies.length > 1 ? [before, copies.length] : undefined };
 }
 
 export function tieMaker(context: Context) {
@@ -89,9 +93,9 @@ export function tieMaker(context: Context) {
         `${place.path} is not in this checkout`,
         "Give a path from here, or from the repository's root.",
       );
-    const fingerprint = fingerprintAt(checkout(), { ...place, path });
+    const anchor = anchorAt(checkout(), { ...place, path });
 
-    return codeTag({ ...place, path, origin: origin(), fingerprint });
+    return codeTag({ ...place, path, origin: origin(), ...anchor });
   }
 
   /** A note for another project, or for all, means no file of this one. */
