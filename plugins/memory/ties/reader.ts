@@ -9,7 +9,7 @@ import {
   type TieReader,
 } from "../../sdk/index.js";
 import { answererIn, SOURCES_OF } from "./check.js";
-import { originOf, parsePlace, parseTie, placeText } from "./tie.js";
+import { type CodeTie, originOf, parsePlace, parseTie, placeText } from "./tie.js";
 
 /** The share of its score that a stale note keeps. */
 const STALE_WEIGHT = 0.5;
@@ -23,6 +23,10 @@ function label(text: string): string {
 
 function withFolders(path: string): string[] {
   return path.split("/").map((_, at, names) => names.slice(0, at + 1).join("/"));
+}
+
+function pathOf({ path, lines, symbol }: CodeTie, now: string | undefined): string {
+  return now && (lines ?? symbol) ? parsePlace(now).path : (now ?? path);
 }
 
 /** A remote caller without a report has no checkout: the server's own folder is nothing to it. */
@@ -101,8 +105,7 @@ export function tieReader(context: Context, report: CheckoutReport | undefined):
       (id) =>
         graph.sees(id) &&
         tiesOf(graph, id).some(
-          ({ tie, isHere, now }) =>
-            isHere && "path" in tie && places.includes(now ? parsePlace(now).path : tie.path),
+          ({ tie, isHere, now }) => isHere && "path" in tie && places.includes(pathOf(tie, now)),
         ),
     );
   }

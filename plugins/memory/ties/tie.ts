@@ -92,7 +92,8 @@ export function parseTie(key: string): Tie | undefined {
   const end = ORIGIN_LENGTH + FINGERPRINT_LENGTH;
   const fingerprint = part(ORIGIN_LENGTH, end);
   const [index = 0, count] = Buffer.from(anchor.slice(end), "hex");
-  const place = parsePlace(what);
+  // A checkout fingerprints all but a whole file, whose name may hold a `#`.
+  const place = origin && !fingerprint ? { path: what } : parsePlace(what);
 
   return isInnerPath(place.path)
     ? { ...place, origin, fingerprint, copy: count ? [index, count] : undefined }

@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openRecall } from "../../../surfaces/library/index.js";
 import { testRepository } from "../../../testing/repository.js";
@@ -154,6 +154,24 @@ test("code that changed is not mistaken for a copy of it elsewhere", async () =>
   repo.git("commit", "--all", "-m", "Tune");
   expect(await changed()).toHaveLength(3);
 });
+
+test.each(["C#.md", "C#/Pay.cs", "release notes.md", "@types/a.d.ts", "(auth)/[id].tsx"])(
+  "a file named %s is tied, asked or not",
+  async (name) => {
+    const { repo, remember, cell, call, line } = await setUp();
+    mkdirSync(dirname(repo.path(name)), { recursive: true });
+    repo.write(name, "text");
+
+    await remember("Alpha", { about: [name] });
+    await remember(`Beta is in \`${name}\`.`);
+    await cell({ title: "Gamma", evidence: { source_refs: [name] } });
+
+    expect(await line("alpha beta gamma")).not.toContain("stale");
+    expect(
+      (await call("context", { agent: "claude", dir: repo.dir, edit: [name] })).cells,
+    ).toHaveLength(3);
+  },
+);
 
 test("another repository's files say nothing of a tie", async () => {
   const { db, remember } = await setUp();

@@ -27,19 +27,31 @@ import {
 
 const MAX_MENTIONS = 100;
 const BETWEEN_WORDS = /[\s`'"<>|*,;“”‘’]+/;
+const QUOTED = /(?<=[`"“])[^`"“”\n]+(?=[`"”])/g;
 const LOOKS_LIKE_PATH = /[/\\]|\.[a-z]|^[A-Z][a-z]+file$/;
 
 function slashed(text: string): string {
   return text.replaceAll("\\", "/");
 }
 
-/** Each word that may be a path, without the punctuation or the line number around it. */
+/** A word as it stands, and without the punctuation or the line number around it. */
+function readingsOf(word: string): string[] {
+  const unlinked = word.replace(/^.*\]\(/, "");
+
+  return [
+    unlinked.replace(/(?::L?\d.*|[)\].:!?]+)$/, ""),
+    unlinked.replace(/^[([@]+|(?:#[^/]*|:L?\d.*|[)\].:!?]+)$/g, ""),
+  ];
+}
+
+/** Each word that may be a path. One with a space is in quotes, or is all of its text. */
 function mentionsIn(texts: unknown[]): string[] {
   const words = texts
     .filter((text) => typeof text === "string")
-    .flatMap((text) => text.slice(0, LIMITS.cellBytes).split(BETWEEN_WORDS))
+    .map((text) => text.slice(0, LIMITS.cellBytes))
+    .flatMap((text) => [text.split(BETWEEN_WORDS), text.match(QUOTED) ?? [], text].flat())
     .filter((word) => word.length <= MAX_PLACE_LENGTH && !word.includes("://"))
-    .map((word) => word.replace(/^.*\]\(|^[([@]+|(?:#.*|:L?\d.*|[)\].:!?]+)$/g, ""))
+    .flatMap(readingsOf)
     .filter((word) => LOOKS_LIKE_PATH.test(word));
 
   return [...new Set(words.map(slashed))].slice(0, MAX_MENTIONS);
