@@ -23,6 +23,8 @@ const CONTINUING = /^(?:[)\]}{>]|(?:end|where|rescue|ensure)\b)/;
 /** A comment or a directive may stand at the margin in the middle of a definition. */
 const ASIDE = /^(?:\/\/|--|#(?![\w[]+\s*[(=]))/;
 const LONG_QUOTES = /(?<!\\)(?:`|"""|''')/g;
+/** After one of these, quotes are a character of a short text or a pattern. */
+const QUOTING = /["'`/^]/;
 const DECORATOR = /^(?:@\w|#\[)(?!.*[;{}]$)/;
 
 /**
@@ -67,10 +69,14 @@ export function findLines(lines: string[], fingerprint: string): Span[] {
 
 /** The quotes of a text that is still open after this line, given those that were before it. */
 function quoteAfter(line: string, open: string | undefined): string | undefined {
-  return [...line.matchAll(LONG_QUOTES)].reduce(
-    (quote, [found]) => (quote === found ? undefined : (quote ?? found)),
-    open,
-  );
+  let quote = open;
+
+  for (const { 0: found, index } of line.matchAll(LONG_QUOTES)) {
+    if (quote === found) quote = undefined;
+    else if (!QUOTING.test(line[index - 1] ?? "")) quote ??= found;
+  }
+
+  return quote;
 }
 
 /** A definition goes on while its lines are indented further, or its brace or a long text is open. */
