@@ -20,6 +20,14 @@ const RULES: [type: string, pattern: RegExp][] = [
 const NARRATION =
   /\b(?:I(?:['’]ll| will| am going to|['’]m going to| need to| must| should| can| want to)|let me|let['’]s (?!use\b)\w+|I(?:['’]m| am) (?:now )?\w+ing)\b|^(?:first|next|now|then),? I\b/i;
 
+/** The same with no `I`: `Now running the tests`, but not `Running it twice fixed the bug`. */
+const PROGRESS =
+  /^(?:(?:first|next|now|then),? \w+ing|reading|checking|looking|searching|opening|inspecting|running)\b(?!.*\b(?:fixed (?:it|the)|showed|shows|causes?|caused)\b)/i;
+
+/** An order that corrects nothing, and is for more than the task in hand. */
+const STANDING_ORDER =
+  /^(?:(?:please|also|and),? ){0,2}(?:(?:use|only use|prefer|avoid|make sure|be sure|remember to)\b(?! (?:it|this|that|these|those)\b)|(?:add|ask|keep|put|run|update|write)\b.*\b(?:every|whenever|each time|before (?:you|committing|pushing))\b)/i;
+
 /** A line of a packet. Storing it again would let memory cite itself. */
 const RECALLED = /\[[a-z][\w-]*:[0-9a-f]{8}[^\]]{0,32} conf:/;
 const LIST_MARKER = /^(?:[-*•]|\d{1,3}[.)])\s+/;
@@ -39,10 +47,11 @@ function* proseLines(content: string): Generator<string> {
 function extract(sentence: string, role: string): ExtractedNote[] {
   const isAgent = role === "assistant";
   if (sentence.length > LENGTH.max || /[?:]$/.test(sentence)) return [];
-  if (isAgent && NARRATION.test(sentence)) return [];
+  if (isAgent && (NARRATION.test(sentence) || PROGRESS.test(sentence))) return [];
 
   const rule = RULES.find(([, cue]) => sentence.length >= LENGTH.min && cue.test(sentence));
-  const instructs = !isAgent && sentence.length >= LENGTH.order && correctsAgent(sentence);
+  const isOrder = correctsAgent(sentence) || STANDING_ORDER.test(sentence);
+  const instructs = !isAgent && sentence.length >= LENGTH.order && isOrder;
   const type = instructs ? "feedback" : rule?.[0];
 
   return type ? [{ content: sentence, type }] : [];

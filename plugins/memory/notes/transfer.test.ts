@@ -141,6 +141,23 @@ describe("a session's summary", () => {
     expect(await summarize([...orders, ...many])).toEqual([...orders.slice(1), ...many.slice(7)]);
   });
 
+  test.each([
+    ["user", "Use tabs for indentation.", 1],
+    ["user", "Please run the linter before every commit.", 1],
+    ["user", "Make sure to add tests for new endpoints.", 1],
+    ["user", "Avoid default exports.", 1],
+    ["user", "Use that file instead.", 0],
+    ["user", "Run the tests again.", 0],
+    ["assistant", "Reading the config first, then the tests.", 0],
+    ["assistant", "Now running the fixed tests.", 0],
+    ["assistant", "Running the migration again fixed the bug.", 1],
+  ])("of the %s's %j it keeps %i", async (role, content, kept) => {
+    const s = await openTestStore();
+    const { memories } = await s.call("memory.summarize", { messages: [{ role, content }] });
+
+    expect(memories).toHaveLength(kept);
+  });
+
   test("keeps the last 25 of a long session, and says how many it left", async () => {
     const s = await openTestStore();
     const many = Array.from({ length: 30 }, (_, n) => `We decided on option ${n} today.`);
