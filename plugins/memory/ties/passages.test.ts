@@ -31,7 +31,8 @@ test.each([
   ["total", "x = 1\n@cache(ttl=60)\n@log\ndef total():\n  pass\n@log\ndef b(): pass", [2, 5]],
   ["total", "class A {\n  @Input() size;\n  total() {}\n  #own() {}\n}", [3, 3]],
   ["total", "def total\n  a\nrescue Error\n  b\nend", [1, 5]],
-  ["total", "function total() {\n  return a.split('```');\n}\nlet b;", [1, 3]],
+  ["total", "function total() {\n  return /[ `]/;\n}\nlet b;", [1, 3]],
+  ["total", "def total():\n  return a.split('```')\nb = 1", [1, 2]],
   ["$http", "const $http = 1;", [1, 1]],
   ["total", "subtotal(1);\nreturn total(2);\ntotal(3);", undefined],
 ])("%s is found in %j", (symbol, text, span) => {

@@ -95,7 +95,8 @@ function extentOf(lines: string[], opening: number): Span {
     if (isCode && isOwn) inBraces = text.endsWith("{");
     else if (isCode && indent <= depth && !inBraces) break;
 
-    if (!isCode || !ASIDE.test(text)) quote = quoteAfter(text, quote);
+    // Between braces no quote has to be followed, so none can be misread.
+    if (!inBraces && !(isCode && ASIDE.test(text))) quote = quoteAfter(text, quote);
     last = at + 1;
   }
 
