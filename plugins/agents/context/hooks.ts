@@ -33,8 +33,8 @@ async function brief({ context }: Turn, asked: object): Promise<Briefing> {
   return briefingSchema().parse(await context.call("context.briefing", asked));
 }
 
-async function savedSince({ context }: Turn, mark: string | undefined) {
-  return savedSchema().parse(await context.call("context.saved", { mark }));
+async function savedSince({ agent, context }: Turn, mark: string | undefined) {
+  return savedSchema().parse(await context.call("context.saved", { mark, agent }));
 }
 
 async function isUnsaved(turn: Turn): Promise<boolean> {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { closedObject, correctsAgent, defineOperation, READ } from "../../sdk/index.js";
+import { AGENT_NAMES, AGENTS } from "../agents.js";
 
 /** A long prompt is mostly pasted material, and a correction comes at its start. */
 const PROMPT_LENGTH = 600;
@@ -23,21 +24,31 @@ export const savedSchema = () => z.object({ saved: z.boolean(), head: z.string()
 
 export const savedSince = defineOperation({
   name: "context.saved",
-  summary: "Say whether a person or an agent has written a note since a journal entry",
+  summary: "Say whether an agent or its user has written a note since a journal entry",
   ...READ,
   internal: true,
-  input: () => closedObject({ mark: z.string().optional().describe("An earlier `head`") }),
+  input: () =>
+    closedObject({
+      mark: z.string().optional().describe("An earlier `head`"),
+      agent: z.enum(AGENT_NAMES).describe("Whose session it is"),
+    }),
   output: savedSchema,
-  run: ({ mark }, context) =>
+  run: ({ mark, agent }, context) =>
     context.read((graph) => {
       const { journal, sql } = graph;
       const { condition, params } = graph.where();
       const from = (mark && journal.get(mark)?.seq) || 0;
 
+      // On a server an agent writes under its token's name. Here it may write under any but another agent's.
+      const { remote, actor } = context.caller;
+      const others = AGENT_NAMES.filter((name) => name !== agent).map((name) => AGENTS[name].actor);
+      const isOwn = remote ? "actor = :who" : "actor NOT IN (SELECT value FROM json_each(:who))";
+      const who = remote ? actor : JSON.stringify(others);
+
       const written = sql.get(
-        `SELECT 1 FROM cells_v1 AS cells WHERE seq > :from AND kind <> 'state'
+        `SELECT 1 FROM cells_v1 AS cells WHERE seq > :from AND kind <> 'state' AND ${isOwn}
            AND actor NOT GLOB 'plugin:*' AND actor NOT GLOB 'program:*' AND ${condition} LIMIT 1`,
-        { ...params, from },
+        { ...params, from, who },
       );
       const [last] = journal.newestFirst({});
 

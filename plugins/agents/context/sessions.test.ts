@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { openRecall } from "../../../surfaces/library/index.js";
 import { agentHome } from "../../../testing/agent-home.js";
+import { startServer } from "../../../testing/server.js";
 import { bytesOnDisk, HOUR, openTestStore } from "../../../testing/store.js";
 import { isCorrection } from "./saving.js";
 
@@ -131,6 +133,32 @@ test("the agent is asked once to save a correction, and only if nothing was save
   await remember("Use pnpm");
   expect(await hook("saved", stop)).toBe("");
   expect(bytesOnDisk(home.path(".recall/agents"))).not.toContain("quokka");
+});
+
+test("what another agent or a teammate saves does not stand for this session's correction", async () => {
+  const { hook, cell, home } = await setUp();
+  const correct = { prompt: "stop using npm" };
+
+  await hook("one", correct);
+  await cell({ actor: "codex" });
+  expect(await hook("one", { event: "stop" })).toContain("call remember");
+
+  const server = await startServer();
+  const [dir, token] = [home.path("api"), await server.token("bo")];
+  const recall = await openRecall({ server: server.url, token, cwd: dir });
+  onTestFinished(() => recall.close());
+
+  async function askedAfter(session, write) {
+    const turn = { agent: "claude", dir, session, markSeen: true };
+    await recall.call("context", { ...turn, ...correct });
+    await write();
+
+    return (await recall.call("context", { ...turn, event: "stop" })).text;
+  }
+
+  const teammate = () => server.cell({ scope: { project: "global" } });
+  expect(await askedAfter("two", teammate)).toContain("call remember");
+  expect(await askedAfter("three", () => recall.call("remember", { text: "Use pnpm" }))).toBe("");
 });
 
 test.each([
