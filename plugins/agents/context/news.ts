@@ -11,6 +11,8 @@ import {
 const MAX_ENTRIES = 5000;
 const MAX_CONTRADICTED = 15;
 const MAX_CHANGED = 15;
+/** The one state that counts has its own section, and a settlement has no text of its own. */
+const NO_NEWS = ["state", "settlement"];
 const FIRST_LOOK_MS = 7 * 24 * 60 * 60 * 1000;
 
 function contradictedBy(entry: Entry): string[] {
@@ -116,7 +118,7 @@ export function newsSince(graph: Graph, mark: string | undefined, fresh = false)
 
     if (kind === "finding" && isByMachine(actor)) {
       if (status === "active") findings.add(id);
-    } else if (!isFull && isOffered(graph, id)) changed.set(id, change);
+    } else if (!isFull && !NO_NEWS.includes(kind) && isOffered(graph, id)) changed.set(id, change);
   }
 
   const capped =

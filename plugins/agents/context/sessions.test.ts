@@ -87,6 +87,18 @@ test("a plugin's findings are counted in one line, below people's notes", async 
   );
 });
 
+test("settlements and other branches' states take no note's place among the changes", async () => {
+  const { cell, call, hook } = await setUp();
+  await cell({ title: "Cache TTL is 60s" });
+
+  for (let n = 0; n < 15; n += 1) {
+    await call("memory.save-state", { summary: `Step ${n}`, branch: `work-${n}` });
+    await cell({ title: `Confirms ${n}`, intent: { kind: "settlement" } });
+  }
+
+  expect(await hook("one")).toMatch(/changed:\n- Cache TTL.*\n<\/recall>/);
+});
+
 test("the notes about a file, or its folder, come before its first edit in a session", async () => {
   const { remember, hook, home, cell } = await setUp({ "api/src/a.ts": "one\n", "api/b.ts": "" });
   await remember("Keep it sorted", { about: ["src/a.ts:1"] });

@@ -77,8 +77,7 @@ export async function startBriefing(
     const gates = programs?.closedGates({ limit: MAX_GATES }) ?? [];
     const { contradicted, changed, findings, capped, head } = newsSince(graph, mark, fresh);
 
-    // The one state that counts here has its own section.
-    const news = [...changed].flatMap(([id, { cell }]) => (cell.kind === "state" ? [] : id));
+    const news = [...changed.keys()];
 
     const wanted = new Set([state ?? [], pinned, standing, contradicted, news].flat());
     const builder = briefingBuilder(
