@@ -1,4 +1,4 @@
-import { firstOf, type Graph, inert, isOffered, type Related, trustTag } from "../../sdk/index.js";
+import { firstOf, type Graph, inert, type Related, trustTag } from "../../sdk/index.js";
 import { unaskedText } from "./withheld.js";
 
 const MAX_PAIRS = 3;
@@ -15,9 +15,9 @@ export function offerToSettle(graph: Graph, related: Related | undefined): strin
     return `${inert(unaskedText(cell), TEXT_LENGTH)} ${trustTag(cell, graph.assess(id), [])}`;
   };
 
-  const lines = firstOf(related?.unsettled(graph) ?? [], MAX_PAIRS)
-    .filter(({ newer, older }) => isOffered(graph, newer) && isOffered(graph, older))
-    .map(({ newer, older }) => `- newer: ${claim(newer)} older: ${claim(older)}`);
+  const lines = firstOf(related?.unsettled(graph) ?? [], MAX_PAIRS).map(
+    ({ newer, older }) => `- newer: ${claim(newer)} older: ${claim(older)}`,
+  );
 
   return lines.length > 0 ? [...lines, HOW] : [];
 }

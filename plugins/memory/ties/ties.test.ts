@@ -278,6 +278,23 @@ test("a branch's newer note does not outdate the older one elsewhere", async () 
   expect(await line("queue")).toMatch(/^- [^\n]* is 40 (?!.*newer)[^\n]*$/);
 });
 
+test("other branches' notes crowd out no newer note, and are not offered for settling", async () => {
+  const { repo, remember, line, call } = await setUp();
+  await remember("The queue depth limit is 40");
+  await remember("The queue depth limit was raised to 60 for imports");
+
+  for (const branch of ["a", "b"]) {
+    repo.git("branch", branch);
+    await remember(`The queue depth limit is 8${branch.charCodeAt(0)}`, { branch });
+  }
+
+  expect(await line("queue")).toMatch(/to 60.*is 40.*see newer/s);
+  expect((await call("unsettled")).pairs).toHaveLength(1);
+  expect((await call("context", { agent: "claude", dir: repo.dir })).text).toMatch(
+    /unsettled:\n- newer: .*to 60/,
+  );
+});
+
 test("a branch's note ends or contradicts no other branch's until it is merged", async () => {
   const { repo, remember, call, status } = await setUp();
   const older = (await remember("The queue depth limit is 40")).node;

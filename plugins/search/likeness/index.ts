@@ -4,6 +4,7 @@ import {
   defineBuiltIn,
   periodicTask,
   RELATED,
+  readsInCheckout,
 } from "../../sdk/index.js";
 import { catchUp, compareLatest, compareWritten } from "./compare.js";
 import { MIGRATIONS, newerOf, relatedTo, unsettledPairs } from "./pairs.js";
@@ -16,7 +17,7 @@ export const likenessPlugin = defineBuiltIn({
   name: "likeness",
   description: "Finds notes on the same subject, and lets a writer settle how they stand",
   migrations: MIGRATIONS,
-  operations: [settle, unsettled],
+  operations: [settle, readsInCheckout(unsettled)],
   contributions: [
     contribute(RELATED, (context) => ({
       compare: (ids) => compareWritten(ids, context),

@@ -1,4 +1,4 @@
-import { firstOf, type Graph, type RelatedCell } from "../../sdk/index.js";
+import { firstOf, type Graph, isOffered, type RelatedCell } from "../../sdk/index.js";
 
 export const MAX_RELATED = 3;
 const MAX_NEWER = 2;
@@ -59,7 +59,7 @@ function isJudged(graph: Graph, { newer, older }: Pair): boolean {
   return overrules(newer, older) || overrules(older, newer);
 }
 
-/** The unlinked pairs of active cells in view. `clauses` is trusted SQL on `pairs`. */
+/** The unlinked pairs of active cells in view, and for the reader's branch. `clauses` is trusted SQL on `pairs`. */
 function* openPairs(graph: Graph, clauses: string, id?: string): Generator<Pair> {
   // The stored status is the present's, so a look at the past asks the graph alone.
   const { asOf, upTo } = graph.view;
@@ -77,7 +77,8 @@ function* openPairs(graph: Graph, clauses: string, id?: string): Generator<Pair>
 
   for (const { newer, older } of rows) {
     const active = graph.status(newer) === "active" && graph.status(older) === "active";
-    if (active && !areLinked(graph, newer, older)) yield { newer, older };
+    const isHere = active && isOffered(graph, newer) && isOffered(graph, older);
+    if (isHere && !areLinked(graph, newer, older)) yield { newer, older };
   }
 }
 
