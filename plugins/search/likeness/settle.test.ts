@@ -67,6 +67,15 @@ test("a note that takes the other side is not handed the contradiction", async (
   expect(await s.effective(claim)).toBeGreaterThan(0.7);
 });
 
+test("a note replaces an older one that was admitted after it", async () => {
+  const s = await setUp({}, { provenance: { created_at: "2020-01-01T00:00:00Z" } });
+  const [{ newer, older }] = (await s.call("unsettled")).pairs;
+  expect(older.id).toBe(s.newer.id);
+
+  await s.settle("replaces", "bo", [newer.id, older.id]);
+  expect([await s.status(newer), await s.status(older)]).toEqual(["active", "superseded"]);
+});
+
 test("one's own duplicate is no support, and saying `both` again writes nothing", async () => {
   const s = await setUp({ actor: "bo" });
   expect((await s.settle("both")).journalId).toBe((await s.settle("both")).journalId);

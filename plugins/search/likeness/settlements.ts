@@ -141,11 +141,25 @@ function succession(settling: Settling, ending: WriteInput, ended: Cell, kept: C
   };
 }
 
+/** Whether a note is the older by its date, and was admitted after the other, as by an import. */
+function cameLate({ journal }: Graph, older: Cell, newer: Cell): boolean {
+  const seqOf = ({ journalId }: Cell): number => journal.get(journalId)?.seq ?? 0;
+
+  return (
+    older.createdAt < newer.createdAt &&
+    older.admittedAt >= newer.admittedAt &&
+    seqOf(older) > seqOf(newer)
+  );
+}
+
 export const SETTLEMENTS: Record<Way, (settling: Settling) => Settlement> = {
   replaces(settling) {
-    const { cell, other } = settling;
+    const { graph, cell, other } = settling;
+    const settlement = succession(settling, edge("supersedes", cell, other), other, cell);
+    if (!cameLate(graph, other, cell)) return settlement;
 
-    return succession(settling, edge("supersedes", cell, other), other, cell);
+    // An edge supersedes only what was admitted before its source.
+    return { writes: [standIn(other, cell, { supersedes: [other.id] })] };
   },
 
   contradicts(settling) {
