@@ -20,6 +20,10 @@ function once<Value>(known: Map<string, Value>, key: string, find: () => Value):
   return value;
 }
 
+function linesOf(text: string): string[] {
+  return text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+}
+
 /** The files around a folder, for the length of one call. Nothing outside them is ever read. */
 export class Checkout {
   readonly root: string;
@@ -66,11 +70,23 @@ export class Checkout {
       if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return [];
 
       try {
-        return readFileSync(join(this.root, path), "utf8").split(/\r\n?|\n/);
+        return linesOf(readFileSync(join(this.root, path), "utf8"));
       } catch {
         return [];
       }
     });
+  }
+
+  /** None if the file was not in that commit. */
+  linesAt(revision: string, path: string): string[] {
+    return linesOf(this.#git("cat-file", "blob", `${revision}:${path}`).join(""));
+  }
+
+  /** The commits that hold the file's latest versions, newest first. */
+  versions(path: string): string[] {
+    const changes = ["log", "-z", `-${RECENT_CHANGES}`, "--format=%H^", "--no-show-signature"];
+
+    return ["HEAD", ...this.#git(...changes, ...this.#history(), "--", path)];
   }
 
   /** Those of the files that git tracks, or would. */

@@ -7,6 +7,9 @@ export type Span = [first: number, last: number];
 
 const SIZE_DIGITS = 6;
 const DIGEST_DIGITS = 12;
+export const FINGERPRINT_LENGTH = SIZE_DIGITS + DIGEST_DIGITS;
+/** As many as a tie can count. */
+const MAX_COPIES = 0xff;
 const MAX_LINE_LENGTH = 2000;
 const MAX_DEFINITIONS = 20;
 
@@ -16,20 +19,27 @@ const DECLARING =
 const NOT_DECLARING =
   /^(?:\/\/|\/?\*|#(?!define|\w+\s*[(=])|--|(?:import|from|use|return|await|throw|new|if|else|yield)\b)/;
 /** At its opening line's depth, such a line still belongs to a definition. */
-const CONTINUING = /^(?:[)\]}{>]|end\b|where\b)/;
+const CONTINUING = /^(?:[)\]}{>]|(?:end|where|rescue|ensure)\b)/;
+/** A comment or a directive may stand at the margin in the middle of a definition. */
+const ASIDE = /^(?:\/\/|--|#(?![\w[]+\s*[(=]))/;
+const LONG_QUOTES = /(?<!\\)(?:`|"""|''')/g;
+/** After one of these, quotes are a character of a short text or a pattern. */
+const QUOTING = /["'`/^]/;
+const DECORATOR = /^(?:@\w|#\[)(?!.*[;{}]$)/;
 
-function textOf(lines: string[], [first, last]: Span): string {
-  return lines
-    .slice(first - 1, last)
-    .map((line) => line.trim())
-    .join("");
-}
+/**
+ * The same for code that differs only in its blank lines, its line ends or the width of its
+ * indentation. Which lines are nested in which counts, since in Python or YAML that is the meaning.
+ */
+export function fingerprintOf(lines: string[], [first, last]: Span): string {
+  const code = lines.slice(first - 1, last).filter((line) => line.trim() !== "");
+  const text = code.map((line) => line.trim()).join("");
 
-/** The same for code that differs only in its indentation, blank lines or line ends. */
-export function fingerprintOf(lines: string[], span: Span): string {
-  const text = textOf(lines, span);
+  const indents = code.map((line) => line.search(/\S/));
+  const levels = [...new Set(indents)].sort((a, b) => a - b);
+  const digest = digestOf([text, indents.map((indent) => levels.indexOf(indent))]);
 
-  return text.length.toString(16).padStart(SIZE_DIGITS, "0") + digestOf(text).slice(-DIGEST_DIGITS);
+  return text.length.toString(16).padStart(SIZE_DIGITS, "0") + digest.slice(-DIGEST_DIGITS);
 }
 
 /** In characters. */
@@ -37,37 +47,62 @@ export function sizeIn(fingerprint: string): number {
   return Number.parseInt(fingerprint.slice(0, SIZE_DIGITS), 16);
 }
 
-/** Only a run of lines of the right size is hashed. */
-export function findLines(lines: string[], fingerprint: string): Span | undefined {
+/** Each run of these lines, in order. Only one of the right size is hashed. */
+export function findLines(lines: string[], fingerprint: string): Span[] {
   const sizes = lines.map((line) => line.trim().length);
   const wanted = sizeIn(fingerprint);
+  const found: Span[] = [];
   let [end, size] = [0, 0];
 
   for (const [start, own] of sizes.entries()) {
     for (; size < wanted && end < sizes.length; end += 1) size += sizes[end] ?? 0;
 
     const span: Span = [start + 1, end];
-    if (own > 0 && size === wanted && fingerprintOf(lines, span) === fingerprint) return span;
+    const isSame = own > 0 && size === wanted && fingerprintOf(lines, span) === fingerprint;
+    if (isSame && found.push(span) === MAX_COPIES) break;
 
     size -= own;
   }
 
-  return undefined;
+  return found;
 }
 
-/** A definition goes on for as long as its lines are indented further. */
-function extentOf(lines: string[], first: number): Span {
-  const depth = lines[first - 1]?.search(/\S/) ?? 0;
-  let last = first;
+/** The quotes of a text that is still open after this line, given those that were before it. */
+function quoteAfter(line: string, open: string | undefined): string | undefined {
+  let quote = open;
 
-  for (let at = first; at < lines.length; at += 1) {
+  for (const { 0: found, index } of line.matchAll(LONG_QUOTES)) {
+    if (quote === found) quote = undefined;
+    else if (!QUOTING.test(line[index - 1] ?? "")) quote ??= found;
+  }
+
+  return quote;
+}
+
+/** A definition goes on while its lines are indented further, or its brace or a long text is open. */
+function extentOf(lines: string[], opening: number): Span {
+  const depth = lines[opening - 1]?.search(/\S/) ?? 0;
+  let [first, last, inBraces] = [opening, opening, false];
+  let quote: string | undefined;
+
+  for (let at = opening - 1; at < lines.length; at += 1) {
     const line = lines[at] ?? "";
-    const indent = line.search(/\S/);
-    if (indent < 0) continue;
-    if (indent < depth || (indent === depth && !CONTINUING.test(line.trim()))) break;
+    const [text, indent] = [line.trim(), line.search(/\S/)];
+    const isCode = quote === undefined;
+    const isOwn = at < opening || (indent === depth && CONTINUING.test(text));
+    if (text === "" || (isCode && !isOwn && indent <= depth && ASIDE.test(text))) continue;
 
+    if (isCode && isOwn) inBraces = text.endsWith("{");
+    else if (isCode && indent <= depth && !inBraces) break;
+
+    // Between braces no quote has to be followed, so none can be misread.
+    if (!inBraces && !(isCode && ASIDE.test(text))) quote = quoteAfter(text, quote);
     last = at + 1;
   }
+
+  const decorates = (line = ""): boolean =>
+    line.search(/\S/) === depth && DECORATOR.test(line.trim());
+  while (decorates(lines[first - 2])) first -= 1;
 
   return [first, last];
 }
