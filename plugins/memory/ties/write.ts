@@ -11,10 +11,11 @@ import {
 } from "../../sdk/index.js";
 import { refuse } from "../notes/fields.js";
 import { Checkout, MAX_FILE_BYTES } from "./checkout.js";
-import { findSymbol, fingerprintOf, sizeIn } from "./passages.js";
+import { findLines, findSymbol, fingerprintOf, sizeIn } from "./passages.js";
 import {
   branchTag,
   COMMIT_LENGTH,
+  type CodeTie,
   codeTag,
   isInnerPath,
   MAX_PLACE_LENGTH,
@@ -26,29 +27,41 @@ import {
 
 const MAX_MENTIONS = 100;
 const BETWEEN_WORDS = /[\s`'"<>|*,;“”‘’]+/;
+const QUOTED = /(?<=[`"“])[^`"“”\n]+(?=[`"”])/g;
 const LOOKS_LIKE_PATH = /[/\\]|\.[a-z]|^[A-Z][a-z]+file$/;
 
 function slashed(text: string): string {
   return text.replaceAll("\\", "/");
 }
 
-/** Each word that may be a path, without the punctuation or the line number around it. */
+/** A word as it stands, and without the punctuation or the line number around it. */
+function readingsOf(word: string): string[] {
+  const unlinked = word.replace(/^.*\]\(/, "");
+
+  return [
+    unlinked.replace(/(?::L?\d.*|[)\].:!?]+)$/, ""),
+    unlinked.replace(/^[([@]+|(?:#[^/]*|:L?\d.*|[)\].:!?]+)$/g, ""),
+  ];
+}
+
+/** Each word that may be a path. One with a space is in quotes, or is all of its text. */
 function mentionsIn(texts: unknown[]): string[] {
   const words = texts
     .filter((text) => typeof text === "string")
-    .flatMap((text) => text.slice(0, LIMITS.cellBytes).split(BETWEEN_WORDS))
+    .map((text) => text.slice(0, LIMITS.cellBytes))
+    .flatMap((text) => [text.split(BETWEEN_WORDS), text.match(QUOTED) ?? [], text].flat())
     .filter((word) => word.length <= MAX_PLACE_LENGTH && !word.includes("://"))
-    .map((word) => word.replace(/^.*\]\(|^[([@]+|(?:#.*|:L?\d.*|[)\].:!?]+)$/g, ""))
+    .flatMap(readingsOf)
     .filter((word) => LOOKS_LIKE_PATH.test(word));
 
   return [...new Set(words.map(slashed))].slice(0, MAX_MENTIONS);
 }
 
-function fingerprintAt(
+function anchorAt(
   checkout: Checkout,
   { path, lines: span, symbol }: Place,
-): string | undefined {
-  if (!span && !symbol) return undefined;
+): Pick<CodeTie, "fingerprint" | "copy"> {
+  if (!span && !symbol) return {};
 
   const lines = checkout.lines(path);
   const remedy = "Name lines that hold code, as PATH:LINE-LINE, or the whole file.";
@@ -67,7 +80,10 @@ function fingerprintAt(
     refuse("about", `${path} has no code at lines ${first} to ${last}`, remedy);
   }
 
-  return fingerprint;
+  const copies = span ? findLines(lines, fingerprint) : [];
+  const before = copies.filter(([start]) => start < first).length;
+
+  return { fingerprint, copy: copies.length > 1 ? [before, copies.length] : undefined };
 }
 
 export function tieMaker(context: Context) {
@@ -89,9 +105,9 @@ export function tieMaker(context: Context) {
         `${place.path} is not in this checkout`,
         "Give a path from here, or from the repository's root.",
       );
-    const fingerprint = fingerprintAt(checkout(), { ...place, path });
+    const anchor = anchorAt(checkout(), { ...place, path });
 
-    return codeTag({ ...place, path, origin: origin(), fingerprint });
+    return codeTag({ ...place, path, origin: origin(), ...anchor });
   }
 
   /** A note for another project, or for all, means no file of this one. */
