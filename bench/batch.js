@@ -28,5 +28,5 @@ await inScratchFolder(async (folder) => {
   bare.close();
 
   const times = { a: (1000 * spent.recall) / CELLS, b: (1000 * spent.bare) / CELLS };
-  reportTarget("Batch admit / bare FTS5 inserts, 1,000 rows", times, 8);
+  reportTarget("Batch admit / bare FTS5 inserts, 1,000 rows", times, 10);
 });

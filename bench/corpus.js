@@ -1,9 +1,9 @@
 // A seeded store: notes by 20 actors, one in ten with an edge, and a gate for each thousand.
 import { createHash } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, existsSync, mkdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
 import { openRecall } from "recall-graph";
-import { note, pick, seeded } from "./text.js";
+import { note, pick, seeded, TEXT_NAME } from "./text.js";
 
 export const ACTORS = 20;
 export const CELLS_PER_GATE = 1000;
@@ -72,19 +72,24 @@ async function fill(db, cells) {
   await recall.close();
 }
 
-/** With BENCH_STORES naming a folder, each size is built there once and then copied. */
-export async function buildStore(db, cells) {
+/**
+ * Has `build` make a file or a folder at `path`. With BENCH_STORES naming a folder, it is built
+ * there once for each name and text, and then copied.
+ */
+export async function buildOnce(name, path, build) {
   const shelf = process.env.BENCH_STORES;
-  if (!shelf) return fill(db, cells);
+  if (!shelf) return build(path);
 
-  const kept = join(shelf, `${cells}.sqlite3`);
+  const kept = join(shelf, `${TEXT_NAME}-${name}`);
 
   if (!existsSync(kept)) {
     mkdirSync(shelf, { recursive: true });
-    await fill(`${kept}.${process.pid}`, cells);
+    await build(`${kept}.${process.pid}`);
     renameSync(`${kept}.${process.pid}`, kept);
   }
 
-  mkdirSync(dirname(db), { recursive: true });
-  copyFileSync(kept, db);
+  cpSync(kept, path, { recursive: true });
 }
+
+export const buildStore = (db, cells) =>
+  buildOnce(`${cells}.sqlite3`, db, (path) => fill(path, cells));

@@ -5,8 +5,9 @@ import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ListToolsResultSchema } from "@modelcontextprotocol/sdk/types.js";
-import { buildStore } from "./corpus.js";
+import { buildOnce, buildStore, idOf } from "./corpus.js";
 import { note } from "./text.js";
+import { range } from "./timing.js";
 
 const script = (path) => fileURLToPath(new URL(path, import.meta.url));
 const textOf = (result) => JSON.parse(result.content[0].text);
@@ -28,27 +29,34 @@ async function inSlices(count, size, load) {
     await load(Array.from({ length: Math.min(size, count - from) }, (_, at) => from + at));
 }
 
-/** `write` and `search` give a tool call, and `titles` reads the answer to a search. */
+const numbersById = new Map();
+
+/** `write` and `search` give a tool call, and `numbers` tells which notes a search found. */
 export const SERVERS = {
   recall: {
     script: script("../bin/recall-mcp.js"),
     env: (home) => ({ RECALL_DB: join(home, "recall.sqlite3") }),
-    load: (home, count) => buildStore(join(home, "recall.sqlite3"), count),
+    load(home, count) {
+      for (const number of range(0, count)) numbersById.set(idOf(number), number);
+
+      return buildStore(join(home, "recall.sqlite3"), count);
+    },
     write: (number) => ["remember", fields(number)],
     search: (query) => ["search", { query, limit: 10 }],
-    titles: (result) =>
-      result.structuredContent.results.map(({ content }) => content.split(": ")[0]),
+    numbers: (result) => result.structuredContent.results.map(({ id }) => numbersById.get(id)),
   },
 
   "@ai-devkit/memory": {
     script: script("peers/node_modules/@ai-devkit/memory/dist/index.js"),
-    async load(home, count) {
-      const session = await connect(this, home);
-      const store = (number) => session.call(this.write(number));
+    load(home, count) {
+      return buildOnce(`${count}-ai-devkit`, home, async (folder) => {
+        const session = await connect(this, folder);
+        const store = (number) => session.call(this.write(number));
 
-      await inSlices(count, 10, (numbers) => Promise.all(numbers.map(store))).finally(
-        session.close,
-      );
+        await inSlices(count, 10, (numbers) => Promise.all(numbers.map(store))).finally(
+          session.close,
+        );
+      });
     },
     // It refuses a title that it already has.
     write: (number) => [
@@ -56,22 +64,25 @@ export const SERVERS = {
       { ...fields(number), title: `${note(number).title} (${number})` },
     ],
     search: (query) => ["memory_searchKnowledge", { query, limit: 10 }],
-    titles: (result) => textOf(result).results.map(({ title }) => title.replace(/ \(\d+\)$/, "")),
+    numbers: (result) =>
+      textOf(result).results.map(({ title }) => Number(/(\d+)\)$/.exec(title)[1])),
   },
 
   "@modelcontextprotocol/server-memory": {
     script: script("peers/node_modules/@modelcontextprotocol/server-memory/dist/index.js"),
     env: (home) => ({ MEMORY_FILE_PATH: join(home, "memory.jsonl") }),
-    async load(home, count) {
-      const session = await connect(this, home);
+    load(home, count) {
+      return buildOnce(`${count}-server-memory`, home, async (folder) => {
+        const session = await connect(this, folder);
 
-      await inSlices(count, 5000, (numbers) =>
-        session.call(["create_entities", { entities: numbers.map(entity) }]),
-      ).finally(session.close);
+        await inSlices(count, 5000, (numbers) =>
+          session.call(["create_entities", { entities: numbers.map(entity) }]),
+        ).finally(session.close);
+      });
     },
     write: (number) => ["create_entities", { entities: [entity(number)] }],
     search: (query) => ["search_nodes", { query }],
-    titles: (result) => textOf(result).entities.map(({ name }) => name.replace(/^\d+ /, "")),
+    numbers: (result) => textOf(result).entities.map(({ name }) => Number.parseInt(name, 10)),
   },
 };
 

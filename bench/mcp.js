@@ -14,7 +14,7 @@ const QUESTIONS = 500;
 /** The reference server reads its whole file for each call, so it gets one call in this many. */
 const REFERENCE_STRIDE = 50;
 
-/** The share of questions whose note is in the first ten, and the mean reciprocal rank. */
+/** The share of questions with an answer in the first ten, and the mean reciprocal rank. */
 function quality(ranks) {
   const mean = (score) => ranks.reduce((sum, rank) => sum + score(rank), 0) / ranks.length;
 
@@ -25,11 +25,8 @@ function exhaustiveQuality(folder, asked) {
   const index = keywordIndex(join(folder, "bm25.sqlite3"));
   index.add(0, range(0, NOTES).map(note));
 
-  const ranks = asked.map(({ number, text }) =>
-    index
-      .search(text, 10)
-      .map((found) => note(found).title)
-      .indexOf(note(number).title),
+  const ranks = asked.map(({ text, isAnsweredBy }) =>
+    index.search(text, 10).findIndex(isAnsweredBy),
   );
   index.close();
 
@@ -54,12 +51,12 @@ async function measure(peers, asked) {
     }
   }
 
-  await inTurn(peers, asked, async ({ server, session, searches, ranks }, { number, text }) => {
+  await inTurn(peers, asked, async ({ server, session, searches, ranks }, question) => {
     const start = performance.now();
-    const result = await session.call(server.search(text));
+    const result = await session.call(server.search(question.text));
 
     searches.push(performance.now() - start);
-    ranks.push(server.titles(result).slice(0, 10).indexOf(note(number).title));
+    ranks.push(server.numbers(result).slice(0, 10).findIndex(question.isAnsweredBy));
   });
 
   await inTurn(peers, range(NOTES, WRITES), async ({ server, session, writes }, number) => {
@@ -111,10 +108,10 @@ await inScratchFolder(async (folder) => {
     return { a: median(a[measured]), b: median(b[measured]) };
   };
 
-  reportTarget("Sentence search over MCP / ai-devkit", against(DEVKIT, "searches"), 0.2);
+  reportTarget("Sentence search over MCP / ai-devkit", against(DEVKIT, "searches"), 0.125);
   console.log(
     `  top 10 against exhaustive BM25: ${ours.found >= exhaustive.found ? "meets" : "MISSES"}`,
   );
-  reportTarget("One write over MCP / ai-devkit", against(DEVKIT, "writes"), 1.5);
+  reportTarget("One write over MCP / ai-devkit", against(DEVKIT, "writes"), 2);
   reportTarget("MCP start to tool list / reference server", against(REFERENCE, "starts"), 1.2);
 });

@@ -75,6 +75,9 @@ await inScratchFolder(async (folder) => {
   const { cells, db } = stores.at(-1);
   const megabytes = Number(execFileSync(process.execPath, [COMPILE_ALONE, db, `${cells}`]));
 
+  const [search, compile] = [results.search, results.compile].map((spent) => median(spent[1]));
+
+  reportTarget("compile / search, at 100,000 cells", { a: compile, b: search }, 2);
   if (SIZES.length > 2) reportTarget("compile p95 at 1,000,000 cells / at 100,000", { a, b }, 3);
   console.log(
     `compile at ${cells} cells, peak memory: ${megabytes.toFixed(0)} MB  ` +

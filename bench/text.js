@@ -1,5 +1,14 @@
-// Seeded engineering notes, and questions about them. Words follow Zipf's law, as real text does.
+// Seeded notes, and questions about them. With BENCH_TEXT naming a file of LoCoMo or LongMemEval they
+// are real English. Without it they come from templates, whose nouns follow Zipf's law.
 import { hash } from "node:crypto";
+import { readRealText } from "./real-text.js";
+
+const real = process.env.BENCH_TEXT ? readRealText(process.env.BENCH_TEXT) : undefined;
+
+/** Tells one text from another, as in the name of a kept store. */
+export const TEXT_NAME = real?.name ?? "templates";
+
+const TITLE = { words: 8, least: 10, most: 80 };
 
 const list = (words) => words.trim().split(/\s+/);
 
@@ -101,8 +110,7 @@ export function sentences(random, count, nouns) {
   );
 }
 
-/** The same note for the same number, always. */
-export function note(number) {
+function templateNote(number) {
   const random = seeded(`note ${number}`);
   const nouns = [];
   const title = fill(random, pick(random, TITLES), nouns);
@@ -111,11 +119,37 @@ export function note(number) {
   return { title, body, topic: pick(random, NOUNS), nouns: [...new Set(nouns)] };
 }
 
+/** Two passages. No two numbers get the same two, up to the square of the count of passages. */
+function passagesOf(number) {
+  const count = real.passages.length;
+  const [first, round] = [number % count, Math.floor(number / count)];
+  const start = Math.floor(seeded(`passage ${first}`)() * count);
+  const second = (first + 1 + ((start + round) % (count - 1))) % count;
+
+  return [real.passages[first], real.passages[second]];
+}
+
+/** Its title is a run of its own words. */
+function realNote(number) {
+  const random = seeded(`note ${number}`);
+  const body = passagesOf(number).join("\n");
+  const words = body.split(/\s+/);
+  const from = Math.floor(random() * Math.max(1, words.length - TITLE.words));
+  const run = words.slice(from, from + TITLE.words).join(" ");
+  const title = (run.length < TITLE.least ? words.join(" ") : run).slice(0, TITLE.most);
+  const nouns = [...new Set(body.match(/\b[a-z]{5,}\b/gi))];
+
+  return { title: title.toWellFormed().trim(), body, topic: pick(random, NOUNS), nouns };
+}
+
+/** The same note for the same number, always. */
+export const note = real ? realNote : templateNote;
+
 /**
  * A question from someone who half remembers a note: three or four of its nouns, picked with no
  * regard to how rare they are, and often one that it does not hold.
  */
-export function questionAbout(number) {
+function questionAbout(number) {
   const random = seeded(`question ${number}`);
   const { nouns } = note(number);
   const draw = () => nouns.splice(Math.floor(random() * nouns.length), 1)[0] ?? word(0);
@@ -123,11 +157,21 @@ export function questionAbout(number) {
   return fill(random, pick(random, QUESTIONS)).replace(/@/g, draw);
 }
 
-/** Questions about notes spread evenly over a corpus, each with the number of its note. */
-export function questions(count, notes) {
-  return Array.from({ length: count }, (_, at) => {
-    const number = Math.floor(((at + 0.5) * notes) / count);
+function templateQuestion(share, notes) {
+  const number = Math.floor(share * notes);
 
-    return { number, text: questionAbout(number) };
-  });
+  return { text: questionAbout(number), isAnsweredBy: (found) => found === number };
+}
+
+function realQuestion(share) {
+  const { text, evidence } = real.asked[Math.floor(share * real.asked.length)];
+
+  return { text, isAnsweredBy: (found) => passagesOf(found).some((at) => evidence.includes(at)) };
+}
+
+/** Questions spread evenly over a corpus. Each tells from a note's number whether it is an answer. */
+export function questions(count, notes) {
+  const question = real ? realQuestion : templateQuestion;
+
+  return Array.from({ length: count }, (_, at) => question((at + 0.5) / count, notes));
 }
