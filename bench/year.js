@@ -46,7 +46,7 @@ async function open(folder, scale) {
     asked: questions(CALLS, notes).map(({ text }) => text),
     /** The number of the service's next commit. */
     next: Math.ceil(commits / SERVICES),
-    checkCell: (await recall.call("checker.ledger", { limit: 1 })).verdicts[0].cells[0].id,
+    checkCell: (await recall.call("checker.ledger", { limit: 1 })).ledger[0].cells[0].id,
   };
 }
 

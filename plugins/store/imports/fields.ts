@@ -33,7 +33,7 @@ export const textsSchema = z.preprocess(
 );
 
 export function isUuid(value: unknown): value is string {
-  return z.guid().safeParse(value).success;
+  return typeof value === "string" && z.regexes.guid.test(value);
 }
 
 /** The same UUID for the same parts, so that a second import finds what the first wrote. */
@@ -46,12 +46,13 @@ export function fieldsOf(row: unknown): Record<string, unknown> {
   if (!isObject(row)) fail("invalid_input", "It is not a JSON object.");
 
   const snake = (key: string): string => key.replace(/(?<=[a-z])[A-Z]/g, "_$&").toLowerCase();
-  const isSet = (value: unknown): boolean => value !== null && String(value).trim() !== "";
+  const isSet = (value: unknown): boolean =>
+    typeof value === "string" ? value.trim() !== "" : value !== null;
 
   return Object.fromEntries(
-    Object.entries(row).flatMap(([key, value]) =>
-      isObject(value) || Array.isArray(value) || isSet(value) ? [[snake(key), value]] : [],
-    ),
+    Object.entries(row)
+      .filter(([, value]) => isSet(value))
+      .map(([key, value]) => [snake(key), value]),
   );
 }
 

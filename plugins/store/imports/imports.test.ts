@@ -176,6 +176,35 @@ describe("mem0", () => {
     expect(JSON.stringify(report) + bytesOnDisk(s.db)).not.toContain(secret);
   });
 
+  test("a row that only the commit refuses, or finds to be a repeat, costs no other row", async () => {
+    const { s, load, cells } = await openImportStore("mem0");
+    const again = memory("m1", "Twice", { updated_at: "2025-04-01T00:00Z" });
+
+    expect((await load([memory("m1", "Twice"), again, memory("m2", "Once")])).counts).toMatchObject(
+      { added: 2, unchanged: 1, skipped: 0 },
+    );
+
+    const rivals = [
+      memory("m3", "Replaced by two", { replaced_by: "m4" }),
+      memory("m3", "Replaced by two", { replaced_by: "m5" }),
+      ...["m4", "m5", "m6"].map((id) => memory(id, `Only ${id}`)),
+    ];
+    const { counts, skipped } = await load(rivals);
+
+    expect(counts).toMatchObject({ added: 3, unchanged: 1, skipped: 1 });
+    expect(skipped).toEqual([
+      { row: "row 4", reason: expect.stringMatching(/already superseded/) },
+    ]);
+    expect(states(await cells())).toEqual({
+      Twice: "active",
+      Once: "active",
+      "Replaced by two": "Only m4",
+      "Only m4": "active",
+      "Only m6": "active",
+    });
+    expect((await s.call("search", { query: "m6" })).results).toHaveLength(1);
+  });
+
   test("a file as people save it is the same import as a clean one", async () => {
     const { load } = await openImportStore("mem0");
     const rows = [memory("1", "Größe\nzwei"), memory("2", "Second")];

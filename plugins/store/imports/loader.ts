@@ -3,6 +3,7 @@ import {
   type Context,
   failIfAny,
   GLOBAL_PROJECT,
+  type Graph,
   type Issue,
   type Outcome,
   type Prepared,
@@ -34,6 +35,13 @@ export interface Item {
 /** A commit's outcome, or what the hooks made of a row, which is all that a dry run learns. */
 type Result = Pick<Outcome, "issues" | "duplicateOf" | "attenuations"> & { held?: boolean };
 
+/** Undoes a transaction whose rows did not all fare alike. */
+class Mixed extends Error {}
+
+function byItem<Value>(items: Item[], values: Value[]): Map<Item, Value> {
+  return new Map(items.flatMap((item, at) => (values[at] ? [[item, values[at]]] : [])));
+}
+
 /** Takes rows through admission in batches, each row on its own merits, and keeps the report. */
 export class Loader {
   readonly context: Context;
@@ -44,6 +52,8 @@ export class Loader {
   #characters = 0;
   /** Ids that the store lacks, because their batch is still open or this is a dry run. */
   readonly #promised = new Set<string>();
+  /** Most stores have none, which spares each row a look. It is asked again after each batch. */
+  #hasReviews: boolean | undefined;
   #reportedAt = Date.now();
 
   constructor(source: string, applied: boolean, context: Context) {
@@ -93,14 +103,8 @@ export class Loader {
   }
 
   /** Whether an earlier import wrote it. Whatever has become of it since, it is not written again. */
-  settled(row: string, id: string): boolean {
-    const state = this.context.read((graph) => {
-      const [first] = graph.entriesAbout(id);
-      if (first?.content === null) return "purged";
-      if (first) return graph.rolledBackBy(first.id) ? "rolled back" : "present";
-
-      return graph.records.ids(REVIEW, { linkedTo: id, limit: 1 }).length > 0 ? "held" : undefined;
-    });
+  settled(row: string, id: string, graph?: Graph): boolean {
+    const state = graph ? this.#stateOf(id, graph) : this.context.read((g) => this.#stateOf(id, g));
 
     if (state === "present" || this.#promised.has(id)) this.count("unchanged");
     else if (state === "held") this.skip(row, "An earlier import sent it to review.");
@@ -108,6 +112,17 @@ export class Loader {
     else return false;
 
     return true;
+  }
+
+  #stateOf(id: string, graph: Graph) {
+    const [first] = graph.entriesAbout(id);
+    if (first?.content === null) return "purged";
+    if (first) return graph.rolledBackBy(first.id) ? "rolled back" : "present";
+
+    this.#hasReviews ??= graph.records.ids(REVIEW, { limit: 1 }).length > 0;
+    const isHeld = this.#hasReviews && graph.records.ids(REVIEW, { linkedTo: id, limit: 1 })[0];
+
+    return isHeld ? "held" : undefined;
   }
 
   /** Notes that a dry run would have written it by other means. */
@@ -132,39 +147,74 @@ export class Loader {
 
     this.context.signal().throwIfAborted();
 
-    const rows = await this.#screen(batch);
-    const results: [Item, Result | undefined][] = this.report.applied
-      ? await this.context.transaction(({ commit }) =>
-          Array.from(rows, ([item, prepared]) => [item, commit(prepared)[0]]),
-        )
-      : Array.from(rows, ([item, prepared]) => [item, prepared.forecast()[0]]);
+    const prepared = await this.#prepare(batch);
+    const rows = await this.#screen(batch, prepared);
+    const results = this.report.applied
+      ? ((await this.#commitTogether(rows, prepared)) ?? (await this.#commitEach(rows)))
+      : undefined;
+    this.#hasReviews = undefined;
 
-    for (const [item, result] of results) if (result) this.#record(item, result);
+    for (const [item, row] of rows) {
+      const result = results?.get(item) ?? row.forecast()[0];
+      if (result) this.#record(item, result);
+    }
   }
 
-  /** Runs the hooks, and runs them again for a row whose references they turned away. */
-  async #screen(batch: Item[]): Promise<Map<Item, Prepared>> {
-    const rows = await this.#prepare(batch);
+  /** Each row by itself. The hooks run again for one whose references they turned away. */
+  async #screen(batch: Item[], prepared: Prepared): Promise<Map<Item, Prepared>> {
+    const rows = byItem(batch, prepared.each());
     const lost = new Set<string>();
 
-    for (const [{ id }, prepared] of rows) {
-      const result = prepared.forecast()[0];
+    for (const [{ id }, row] of rows) {
+      const result = row.forecast()[0];
       if (id && (result?.held || result?.issues.length)) lost.add(id);
     }
 
     for (const id of lost) this.#promised.delete(id);
     const bereft = batch.filter(({ refs }) => refs?.some((id) => lost.has(id)));
 
-    return new Map([...rows, ...(await this.#prepare(bereft))]);
+    return new Map([...rows, ...byItem(bereft, (await this.#prepare(bereft)).each())]);
   }
 
-  async #prepare(items: Item[]): Promise<Map<Item, Prepared>> {
+  #prepare(items: Item[]): Promise<Prepared> {
     const actor = items[0]?.actor ?? this.actor;
     const as: Caller = { ...this.context.caller, actor, proposalMayNameActor: true };
     const writes = items.map(({ write, refs = [] }) => write(refs.filter((id) => this.has(id))));
-    const rows = (await this.context.prepare(writes, { as, slotScope: "plugin" })).each();
 
-    return new Map(items.flatMap((item, at) => (rows[at] ? [[item, rows[at]]] : [])));
+    return this.context.prepare(writes, { as, slotScope: "plugin" });
+  }
+
+  #commitEach(rows: Map<Item, Prepared>): Promise<Map<Item, Outcome>> {
+    return this.context.transaction(({ commit }) =>
+      byItem(
+        [...rows.keys()],
+        [...rows.values()].flatMap((row) => commit(row)),
+      ),
+    );
+  }
+
+  /**
+   * Commits the rows that the hooks did not refuse as one, so that the indexes are brought up to
+   * date once. It writes nothing unless each of them is new and accepted: in a batch, a row that is
+   * refused, held or repeated changes what becomes of the others.
+   */
+  async #commitTogether(rows: Map<Item, Prepared>, all: Prepared) {
+    const isRefused = (row: Prepared): boolean => row.forecast().some(({ issues }) => issues[0]);
+    const passed = [...rows].flatMap(([item, row]) => (isRefused(row) ? [] : [item]));
+    const together = passed.length === rows.size ? all : await this.#prepare(passed);
+
+    try {
+      return await this.context.transaction(({ commit }) => {
+        const outcomes = commit(together);
+        if (outcomes.some((each) => !each.accepted || each.duplicateOf)) throw new Mixed();
+
+        return byItem(passed, outcomes);
+      });
+    } catch (error) {
+      if (error instanceof Mixed) return undefined;
+
+      throw error;
+    }
   }
 
   #record({ row, id, action = "added", refs = [] }: Item, result: Result): void {

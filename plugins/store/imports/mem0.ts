@@ -56,6 +56,7 @@ export const source: Source = async (read, shelf, loader) => {
   /** By the id of their successor. */
   const replaced = shelf.list<Memory>();
   const replacedIds = new Set<string | undefined>();
+  const successors = new Set<string>();
   const done = new Set<string>();
 
   await read(/^(?:memories|results|data|relations)$/, async (row, label) => {
@@ -63,6 +64,7 @@ export const source: Source = async (read, shelf, loader) => {
     const { key, replacedBy, changedAt, createdAt } = memory;
 
     (replacedBy ? replaced : current).add(memory, { key: replacedBy, at: changedAt ?? createdAt });
+    if (replacedBy) successors.add(replacedBy);
     if (replacedBy && key) replacedIds.add(key);
   });
 
@@ -72,7 +74,7 @@ export const source: Source = async (read, shelf, loader) => {
     const cellsBefore = new Map<string | undefined, string[]>();
 
     for (const { key } of line) {
-      if (key === undefined || done.has(key)) continue;
+      if (key === undefined || !successors.has(key) || done.has(key)) continue;
 
       done.add(key);
       for (const earlier of replaced.withKey(key)) if (earlier.row !== last.row) line.push(earlier);

@@ -58,9 +58,10 @@ export async function loadNote(
   const { row, text } = note;
   const proposal = proposalOf(note, loader);
   const { id, slot, evidence, policy } = proposal;
-  if (loader.settled(row, id)) return id;
 
-  const { earlier, open } = loader.context.read((graph) => {
+  const found = loader.context.read((graph) => {
+    if (loader.settled(row, id, graph)) return undefined;
+
     const holder = graph.slotHolder(PLUGIN, slot);
     const ids = holder === undefined ? replaces : [holder, ...replaces];
 
@@ -69,6 +70,9 @@ export async function loadNote(
       open: ids.filter((older) => !graph.successor(older)),
     };
   });
+  if (!found) return id;
+
+  const { earlier, open } = found;
 
   if (earlier?.status === "purged") {
     loader.skip(row, "It was imported before, and has been purged.");

@@ -25,15 +25,14 @@ export class Shelf {
 }
 
 export class List<Value> {
-  readonly #insert: Database.Statement<[string, number, string]>;
+  readonly #insert: Database.Statement<[string | null, number, string]>;
   readonly #byKey: Database.Statement<[string], { value: string }>;
   readonly #all: Database.Statement<[], { value: string }>;
 
   constructor(db: Database.Database, table: string) {
     db.exec(`
       CREATE TABLE ${table} (position INTEGER PRIMARY KEY, key TEXT, at REAL, value TEXT);
-      CREATE INDEX ${table}_by_key ON ${table} (key, at);
-      CREATE INDEX ${table}_by_time ON ${table} (at);
+      CREATE INDEX ${table}_by_key ON ${table} (key, at) WHERE key IS NOT NULL;
     `);
 
     this.#insert = db.prepare(`INSERT INTO ${table} VALUES (NULL, ?, ?, ?)`);
@@ -41,8 +40,8 @@ export class List<Value> {
     this.#all = db.prepare(`SELECT value FROM ${table} ORDER BY at, position`);
   }
 
-  add(value: Value, { key = "", at = 0 }: { key?: string; at?: number } = {}): void {
-    this.#insert.run(key, at, JSON.stringify(value));
+  add(value: Value, { key, at = 0 }: { key?: string; at?: number } = {}): void {
+    this.#insert.run(key ?? null, at, JSON.stringify(value));
   }
 
   withKey(key: string): Value[] {
