@@ -4,24 +4,12 @@ import { join } from "node:path";
 import { openRecall } from "recall-graph";
 import { ACTORS, addGate, buildStore, idOf } from "./corpus.js";
 import { note } from "./text.js";
-import { inScratchFolder, median, range, reportTarget, timed } from "./timing.js";
+import { alternately, inScratchFolder, range, reportTarget } from "./timing.js";
 
 const CELLS = 10_000;
 const EDGES = 10_000;
 const SAMPLES = 300;
 const KINDS = ["supports", "contradicts", "concerns"];
-
-/** The medians of two tasks, run alternately. */
-async function compare(onHub, onOrdinary) {
-  const [a, b] = [[], []];
-
-  for (const sample of range(0, SAMPLES)) {
-    a.push(await timed(() => onHub(sample)));
-    b.push(await timed(() => onOrdinary(sample)));
-  }
-
-  return { a: median(a), b: median(b) };
-}
 
 await inScratchFolder(async (folder) => {
   const db = join(folder, "recall.sqlite3");
@@ -45,13 +33,15 @@ await inScratchFolder(async (folder) => {
   const against = (target, number) =>
     writer.call("remember", { text: note(number).body, contradicts: [target] });
 
-  const gates = await compare(
+  const gates = await alternately(
     () => recall.call("gate", { program: "hub", standing: true }),
     () => recall.call("gate", { program: "plain", standing: true }),
+    SAMPLES,
   );
-  const writes = await compare(
+  const writes = await alternately(
     (sample) => against(hub, 3 * CELLS + sample),
     (sample) => against(idOf(sample), 4 * CELLS + sample),
+    SAMPLES,
   );
   await recall.close();
 

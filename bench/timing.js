@@ -19,6 +19,18 @@ export async function timed(task) {
   return performance.now() - start;
 }
 
+/** The median times of two tasks, run in turn. Each is given the number of its sample. */
+export async function alternately(taskA, taskB, samples) {
+  const [a, b] = [[], []];
+
+  for (let sample = 0; sample < samples; sample += 1) {
+    a.push(await timed(() => taskA(sample)));
+    b.push(await timed(() => taskB(sample)));
+  }
+
+  return { a: median(a), b: median(b) };
+}
+
 function processTime(args, { env, ...options }) {
   const start = performance.now();
   // Settings such as NODE_EXTRA_CA_CERTS slow every start of Node, which would flatter a ratio.

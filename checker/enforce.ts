@@ -12,7 +12,7 @@ import {
 } from "../plugins/sdk/index.js";
 import { shardOf } from "./fields.js";
 import { patternsOf } from "./judge.js";
-import { latestOf, recorded } from "./ledger.js";
+import { latestOf, recordedOn } from "./ledger.js";
 import { baselineFor, judgeMetrics } from "./metrics.js";
 import { policyFor } from "./policy.js";
 import { refsOf } from "./rules.js";
@@ -87,7 +87,7 @@ export function ruled(context: Context, graph: Graph, sent: Result) {
   const ordinal = committedAt ? Date.parse(committedAt) : graph.now;
   const place = { commit, ordinal, code: "", at: graph.now, arrival: graph.now, seq: Infinity };
   const own = { ...detail, ...place, id: "", actor: "", verdict: enforced.verdict };
-  const onCommit = commit && applied ? [...recorded(graph, { check, commit, projects })] : [];
+  const onCommit = commit && applied ? recordedOn(graph, { check, commit, projects }) : [];
   const result = judgeMetrics(enforced, {
     baseline: baselineFor(graph, { check, projects, own }),
     measuredBefore: [...new Set(onCommit.flatMap(({ entry }) => Object.keys(entry.metrics ?? {})))],

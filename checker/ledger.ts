@@ -21,6 +21,8 @@ export interface LedgerQuery {
   /** Leaves out retirements, and what they ended. */
   live?: boolean;
   oldestFirst?: boolean;
+  /** With `commit`, only those that repeat each other in this way. */
+  shape?: string;
 }
 
 /** A verdict as the ledger shows it, as the rules see it, and as it is indexed. */
@@ -85,10 +87,11 @@ function retirements(graph: Graph): (row: LedgerRow) => boolean {
 
 /** The verdicts that have not been rolled back or withdrawn, the last to arrive first. */
 export function* recorded(graph: Graph, query: LedgerQuery): Generator<Recorded> {
-  const { check, commit, projects } = query;
+  const { check, commit, projects, shape } = query;
   const isRetired = query.live ? retirements(graph) : () => false;
   const rows = graph.sql.iterate<LedgerRow>(
-    `SELECT * FROM checker_ledger WHERE 1
+    `SELECT * FROM checker_ledger
+       ${shape === undefined ? "WHERE 1" : "INDEXED BY checker_ledger_by_shape WHERE shape = :shape"}
        ${check === undefined ? "" : "AND check_name = :check"}
        ${commit === undefined ? "" : "AND commit_prefix = :prefix"}
        ${projects === undefined ? "" : "AND project IN (SELECT value FROM json_each(:projects))"}
@@ -97,6 +100,7 @@ export function* recorded(graph: Graph, query: LedgerQuery): Generator<Recorded>
       check: check ?? null,
       prefix: commitKey(commit ?? ""),
       projects: JSON.stringify(projects ?? []),
+      shape: shape ?? null,
     },
   );
 
@@ -114,6 +118,29 @@ export function* recorded(graph: Graph, query: LedgerQuery): Generator<Recorded>
 
     yield { entry, report, project: row.project };
   }
+}
+
+/** A commit's verdicts, the last first. Of those that repeat each other, only the first and the last. */
+export function recordedOn(graph: Graph, query: LedgerQuery & { commit: string }): Recorded[] {
+  const found = [...recorded(graph, { ...query, shape: "" })];
+  const after = (shape: string) =>
+    graph.sql.get<{ shape: string; check: string }>(
+      `SELECT shape, check_name AS "check" FROM checker_ledger INDEXED BY checker_ledger_by_shape
+       WHERE commit_prefix = ? AND shape > ? ORDER BY shape`,
+      ...[commitKey(query.commit), shape],
+    );
+
+  for (let next = after(""); next; next = after(next.shape)) {
+    if (next.check !== (query.check ?? next.check)) continue;
+
+    const [last] = recorded(graph, { ...query, ...next });
+    const [first] = recorded(graph, { ...query, ...next, oldestFirst: true });
+
+    if (last) found.push(last);
+    if (first && first.report.seq !== last?.report.seq) found.push(first);
+  }
+
+  return found.sort((a, b) => b.report.seq - a.report.seq);
 }
 
 /** The first actor to post a check. For some projects, only their verdicts and a commit's count. */

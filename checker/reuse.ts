@@ -11,7 +11,7 @@ import {
   sameCommit,
 } from "../plugins/sdk/index.js";
 import { ruled } from "./enforce.js";
-import { type Recorded, recorded } from "./ledger.js";
+import { type Recorded, recorded, recordedOn } from "./ledger.js";
 import { post } from "./post.js";
 import { standingOf } from "./standing.js";
 import type { Result, Reuse } from "./verdict.js";
@@ -49,9 +49,8 @@ function sourceFor(context: Context, graph: Graph, request: Request): Source | s
   const { inputs, policy } = detail;
   const isAlike = (report: Report): boolean => report.inputs === inputs && report.policy === policy;
   const rules = applied && owner && { project: owner.project };
-  const on = (about: string): Recorded[] => [
-    ...recorded(graph, { check, commit: about, projects: rules && projects, live: true }),
-  ];
+  const on = (about: string): Recorded[] =>
+    recordedOn(graph, { check, commit: about, projects: rules && projects, live: true });
   const verdictOn = (about: string) => standingOf(graph, check, about, rules).verdict;
   const seen = new Set<string>();
   let searched = 0;

@@ -17,7 +17,7 @@ import {
   stillEarned,
   worst,
 } from "../plugins/sdk/index.js";
-import { type Recorded, recorded } from "./ledger.js";
+import { type Recorded, recorded, recordedOn } from "./ledger.js";
 import type { Standing } from "./verdict.js";
 
 const MAX_NAMED = 5;
@@ -47,9 +47,8 @@ function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
 export function standingOf(graph: Graph, check: string, commit: string, applied?: Rules): Standing {
   const { digest: policy, project } = applied ?? {};
   const own = project === undefined ? undefined : [project];
-  const on = (about: string): Recorded[] => [
-    ...recorded(graph, { check, commit: about, projects: own, live: true }),
-  ];
+  const on = (about: string): Recorded[] =>
+    recordedOn(graph, { check, commit: about, projects: own, live: true });
   const reportsIn = (some: Recorded[]): Report[] => inLanes(some.map(({ report }) => report));
   const all = on(commit);
   const projects = [...new Set(all.map(({ project }) => project))];
@@ -127,7 +126,7 @@ export function standingsAt(
   withAwaited: boolean,
   policy?: AppliedPolicy,
 ): Standing[] {
-  const onCommit = [...recorded(graph, { commit, live: true })];
+  const onCommit = recordedOn(graph, { commit, live: true });
   const digests = new Map(
     policy?.checks.map(({ name, digest }) => [name, { digest, project: policy.project }]),
   );
@@ -151,7 +150,7 @@ export function clearableFailures(
   next: Pick<ReportDetail, "part" | "shard" | "attempt"> & { check: string; commit: string },
 ): string[] {
   const { check, commit, part, shard, attempt } = next;
-  const all = Array.from(recorded(graph, { check, commit, live: true }), ({ report }) => report);
+  const all = recordedOn(graph, { check, commit, live: true }).map(({ report }) => report);
 
   const failures = all
     .filter((report) => {

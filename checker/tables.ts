@@ -27,6 +27,14 @@ export const MIGRATIONS = [
   CREATE INDEX checker_ledger_tracking ON checker_ledger (seq) WHERE tracked_branch IS NOT NULL;
   `,
   REPLAY,
+  `
+  DELETE FROM checker_ledger;
+
+  -- Verdicts on one commit that have the same shape repeat each other. An empty one repeats none.
+  ALTER TABLE checker_ledger ADD COLUMN shape TEXT NOT NULL DEFAULT '';
+  CREATE INDEX checker_ledger_by_shape ON checker_ledger (commit_prefix, shape, check_name);
+  `,
+  REPLAY,
 ];
 
 export interface LedgerRow {

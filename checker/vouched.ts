@@ -120,7 +120,7 @@ export function posterOf({ branch: _branch, job: _job, ...caller }: Caller): Cal
 }
 
 function mayRelease(graph: Graph, caller: Caller, id: string): boolean {
-  const [first] = graph.entriesAbout(id);
+  const [first] = graph.entriesAbout(id, { rollbacks: false });
   const { project, facts } = first?.action === "record" ? first.data : {};
   const tracked = trackedFor(graph, caller, appliedPolicies(graph, project)[0]);
   const { commit, anyCommit = false } = caller.job ?? {};
@@ -138,7 +138,11 @@ export function guardJobs({ effects, caller, graph }: AppliedChange): Decision |
   const denial = { decision: "deny", code: "forbidden" } as const;
 
   for (const [id, family] of effects.records) {
-    if (graph.entriesAbout(id).some((entry) => entry.action === "record" && entry.data.verdict)) {
+    if (
+      graph
+        .entriesAbout(id, { rollbacks: false })
+        .some((entry) => entry.action === "record" && entry.data.verdict)
+    ) {
       return {
         ...denial,
         message: "A job that signed in by OIDC posts verdicts only by `checker`, and undoes none.",

@@ -2,10 +2,12 @@ import {
   type AppliedChange,
   commitKey,
   type Decision,
+  digestOf,
   type Entry,
   ERRORS,
   GLOBAL_PROJECT,
   may,
+  mayRepeat,
   type ReadSql,
   type Sql,
   VERDICT,
@@ -27,7 +29,7 @@ function guardChecks({ entry, effects, caller, graph }: AppliedChange): Decision
 
   // A rollback or a withdrawal changes what a check says just as a new verdict does.
   const changed = [...effects.records.keys()]
-    .flatMap((id) => graph.entriesAbout(id))
+    .flatMap((id) => graph.entriesAbout(id, { rollbacks: false }))
     .flatMap((version) => (version.action === "record" && version.data.verdict) || []);
 
   for (const { check, commit, detail, targets } of changed) {
@@ -68,12 +70,16 @@ function index(entry: Entry & { action: "record" }, sql: Sql): void {
   const retires = verdict?.detail?.retires;
   const home = retires ? stored.project : projectOf(sql, verdict?.targets[0]);
 
+  const mayBeRepeat = verdict && !stored.parts?.length && mayRepeat(verdict.commit, verdict.detail);
+  const said = [verdict, entry.actor, home ?? project, stored.project, stored.branch];
+
   sql.run(
-    "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     ...[entry.seq, entry.id, entry.targetId, family, stored.check],
     retires ? RETIREMENT : commitKey(stored.commit ?? ""),
     home ?? project ?? GLOBAL_PROJECT,
     ...[stored.branch ?? null, stored.trackedBranch ?? null, Number(verdict !== undefined)],
+    mayBeRepeat ? digestOf([said, Object.keys(stored.metrics ?? {})]) : "",
   );
 }
 
@@ -88,7 +94,10 @@ export const writePath: WritePath = {
     const ids = JSON.stringify(entry.data.erased);
 
     sql.run(`DELETE FROM checker_ledger WHERE NOT outlives_purge AND ${erased}`, ids);
-    sql.run(`UPDATE checker_ledger SET branch = NULL, tracked_branch = NULL WHERE ${erased}`, ids);
+    sql.run(
+      `UPDATE checker_ledger SET branch = NULL, tracked_branch = NULL, shape = '' WHERE ${erased}`,
+      ids,
+    );
   },
 
   reset: (sql) => sql.exec("DELETE FROM checker_ledger"),

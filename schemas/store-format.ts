@@ -193,6 +193,46 @@ export const KERNEL_MIGRATIONS = [
   CREATE VIEW relations_v1 AS SELECT seq, source, kind, target, live FROM relations;
   CREATE VIEW verdicts_v1 AS SELECT seq, at, actor, cell, check_name, commit_id, verdict FROM verdicts;
   `,
+  `
+  -- Reports on one commit that have the same shape repeat each other. An empty one repeats none.
+  ALTER TABLE verdicts ADD COLUMN shape TEXT NOT NULL DEFAULT '';
+  UPDATE verdicts SET shape = verdict || ' ' || tracked || ' ' || commit_id
+  WHERE commit_id IS NOT NULL AND (SELECT detail FROM reports WHERE seq = verdicts.seq) IS NULL;
+  DROP INDEX verdicts_by_code;
+  CREATE INDEX verdicts_by_code ON verdicts (cell, check_name, code, shape, laned, arrival, seq);
+  CREATE INDEX verdicts_tracked ON verdicts (cell, check_name, ordinal, seq) WHERE tracked;
+
+  -- Each rollback, with the entry at the bottom of its stack. An entry's first rollback continues
+  -- that entry's run, if it is in one. Any other starts a run of its own, which forks from there.
+  CREATE TABLE rollbacks (
+    entry_id TEXT PRIMARY KEY,
+    seq      INTEGER NOT NULL,
+    at       INTEGER NOT NULL,
+    subject  TEXT NOT NULL,
+    run      INTEGER NOT NULL,
+    depth    INTEGER NOT NULL,
+    fork_of  INTEGER,
+    fork_at  INTEGER
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX rollbacks_by_subject ON rollbacks (subject);
+  CREATE UNIQUE INDEX rollbacks_by_run ON rollbacks (run, depth);
+  CREATE INDEX rollbacks_by_fork ON rollbacks (fork_of, fork_at) WHERE fork_of IS NOT NULL;
+
+  WITH RECURSIVE
+    undo AS MATERIALIZED (
+      SELECT *, seq = min(seq) OVER (PARTITION BY target) AS is_first
+      FROM marks WHERE action = 'rollback'),
+    placed AS (
+      SELECT entry_id, seq, at, target AS subject, seq AS run, 0 AS depth,
+             NULL AS fork_of, NULL AS fork_at
+      FROM undo WHERE target NOT IN (SELECT entry_id FROM undo)
+      UNION ALL
+      SELECT undo.entry_id, undo.seq, undo.at, subject,
+             iif(is_first, run, undo.seq), iif(is_first, depth + 1, 0),
+             iif(is_first, NULL, run), iif(is_first, NULL, depth)
+      FROM placed JOIN undo ON undo.target = placed.entry_id)
+  INSERT INTO rollbacks SELECT * FROM placed;
+  `,
 ];
 
 /** A kind of SQLite file. */
@@ -222,6 +262,7 @@ export const DERIVED_TABLES = [
   "reports",
   "verdict_ancestors",
   "marks",
+  "rollbacks",
   "tallies",
 ];
 
@@ -290,6 +331,13 @@ export interface RecordRow {
   name: string | null;
   slot: string | null;
   current: number;
+}
+
+/** A rollback's place in its stack. */
+export interface RollbackRow {
+  subject: string;
+  run: number;
+  depth: number;
 }
 
 /** The `code` of a row that is no verdict, but retires its check. */

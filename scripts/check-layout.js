@@ -41,7 +41,7 @@ const RAW_SQL = ["plugins/store/backup/restore.ts"];
 
 const IMPORT = /(?:\bfrom\s+|\bimport\s*\(?\s*)"(\.[^"]*)"/g;
 const KERNEL_TABLE =
-  /\b(?:FROM|JOIN|INTO|UPDATE(?: OR \w+)?)\s+(journal|plugins|backups|cells|relations|records|links|verdicts|reports|verdict_ancestors|marks|tallies)\b/g;
+  /\b(?:FROM|JOIN|INTO|UPDATE(?: OR \w+)?)\s+(journal|plugins|backups|cells|relations|records|links|verdicts|reports|verdict_ancestors|marks|rollbacks|tallies)\b/g;
 
 function entriesOf(folder, options) {
   return existsSync(folder) ? readdirSync(folder, options) : [];

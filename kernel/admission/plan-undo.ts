@@ -31,7 +31,7 @@ export function planWithdraw({ ref, family, reason }: Write<"withdraw">, plannin
 
 function bearsOnVerdict(subject: Entry, graph: Graph): boolean {
   return graph
-    .entriesAbout(subject.targetId)
+    .entriesAbout(subject.targetId, { rollbacks: false })
     .some(
       (entry) => entry.action === "record" && (entry.data.verdict || entry.data.family === VERDICT),
     );

@@ -85,7 +85,7 @@ export class Evidence {
     });
   }
 
-  voicesOn(cellId: string): BarredVoice[] {
+  voicesOn(cellId: string, perCheck: number): BarredVoice[] {
     const { rules } = this;
     const edges = this.#sql.all<TestimonyRow>(
       `SELECT * FROM relations
@@ -100,7 +100,7 @@ export class Evidence {
           rules.testimonyBar(edge) ?? (this.expired(edge) ? "its source has expired" : undefined),
       }));
 
-    return [...rules.checksOn(cellId).flatMap((reports) => reports.voices()), ...testimony];
+    return [...rules.checksOn(cellId).flatMap((reports) => reports.voices(perCheck)), ...testimony];
   }
 
   #voices(target: string, kind: TestimonyRow["kind"]): Voice[] {

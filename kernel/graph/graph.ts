@@ -147,9 +147,9 @@ export class Graph {
     return this.#evidence.assess(this.#row(id));
   }
 
-  /** Every verdict and all testimony about the cell, whether or not they count. */
-  voices(id: string): BarredVoice[] {
-    return this.#evidence.voicesOn(id);
+  /** All testimony about the cell, and each check's latest verdicts, whether or not they count. */
+  voices(id: string, perCheck = Infinity): BarredVoice[] {
+    return this.#evidence.voicesOn(id, perCheck);
   }
 
   /** Each actor's strongest live contradiction of the cell, heaviest first. */
@@ -187,13 +187,15 @@ export class Graph {
   }
 
   /** The entries that wrote, withdrew or purged a cell or record, and the rollbacks of those. */
-  entriesAbout(id: string): Entry[] {
+  entriesAbout(id: string, { rollbacks = true } = {}): Entry[] {
     const rows = this.sql.all<{ id: string }>(
-      `WITH RECURSIVE about (id) AS (
+      `WITH own (id) AS (
          SELECT entry_id FROM cells WHERE id = :id
-         UNION SELECT entry_id FROM records WHERE id = :id
-         UNION SELECT entry_id FROM marks WHERE target = :id AND action <> 'rollback'
-         UNION SELECT entry_id FROM marks JOIN about ON target = about.id WHERE action = 'rollback'
+         UNION ALL SELECT entry_id FROM records WHERE id = :id
+         UNION ALL SELECT entry_id FROM marks WHERE target = :id AND action <> 'rollback'
+       ), about AS (
+         SELECT id FROM own
+         ${rollbacks ? "UNION ALL SELECT entry_id FROM own CROSS JOIN rollbacks ON subject = id" : ""}
        )
        SELECT id FROM about CROSS JOIN journal USING (id) WHERE at <= :until AND seq <= :upTo
        ORDER BY seq`,

@@ -1,7 +1,9 @@
 import {
   commitKey,
+  digestOf,
   type EntryOf,
   laneOf,
+  mayRepeat,
   RETIREMENT,
   reportOf,
   type Sql,
@@ -25,6 +27,8 @@ export function projectVerdict(sql: Sql, entry: EntryOf<"record">, posted: Verdi
   const { check, verdict, commit, detail } = posted;
   const { ordinal, arrival, ...report } = reportOf(entry, posted);
   const code = detail?.retires ? RETIREMENT : report.code;
+  const said = [verdict, Number(posted.tracked), commit, ...(detail ? [digestOf(detail)] : [])];
+  const shape = mayRepeat(commit, detail) ? said.join(" ") : "";
 
   sql.run(
     "INSERT INTO reports VALUES (?, ?, ?, ?, ?)",
@@ -42,9 +46,9 @@ export function projectVerdict(sql: Sql, entry: EntryOf<"record">, posted: Verdi
     if (data.skew) pullBack(sql, { cell, check, at, ordinal });
 
     sql.run(
-      "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...[cell, check, ordinal, seq, at, targetId, actor, verdict, commit ?? null],
-      ...[Number(posted.tracked), arrival, code, Number(laneOf(detail ?? {}) !== "")],
+      ...[Number(posted.tracked), arrival, code, Number(laneOf(detail ?? {}) !== ""), shape],
     );
   }
 }

@@ -16,6 +16,7 @@ import {
 import type { JournalReader } from "../store/journal.js";
 import { Evidence, tallyOf } from "./evidence.js";
 import { projectVerdict } from "./project-verdict.js";
+import { projectRollback } from "./rollbacks.js";
 import type { Rules } from "./rules.js";
 
 /** What one entry changed, directly or not. */
@@ -138,6 +139,8 @@ class Projection {
       "INSERT INTO marks VALUES (?, ?, ?, ?, ?, ?)",
       ...[targetId, action, id, at, actor, seq],
     );
+
+    if (entry.action === "rollback") projectRollback(this.#sql, entry);
 
     if (entry.action === "purge") {
       this.#sql.run("UPDATE cells SET fingerprint = NULL WHERE id = ?", targetId);

@@ -9,6 +9,7 @@ import {
   sameCommit,
   type VerdictRow,
 } from "../../schemas/index.js";
+import { rollbackStands } from "./rollbacks.js";
 import { CheckReports } from "./verdicts.js";
 
 export const END_OF_TIME = Number.MAX_SAFE_INTEGER;
@@ -80,13 +81,16 @@ export class Rules {
     action: "withdraw" | "purge" | "erase" | "rollback",
     by?: string,
   ): string | undefined {
+    const stands = (id: string): boolean =>
+      action === "rollback" ? rollbackStands(this.#sql, this, id) : this.stands(id);
+
     return this.#sql
       .all<{ entry_id: string; actor: string }>(
         `SELECT entry_id, actor FROM marks
          WHERE target = ? AND action = ? AND at <= ? AND seq <= ? ORDER BY at`,
         ...[target, action, this.until, this.upTo],
       )
-      .find(({ entry_id, actor }) => actor === (by ?? actor) && this.stands(entry_id))?.entry_id;
+      .find(({ entry_id, actor }) => actor === (by ?? actor) && stands(entry_id))?.entry_id;
   }
 
   /** The nearest later link of the cell's chain that has not been rolled back. */

@@ -26,7 +26,11 @@ export class Sight {
   entry(entry: Entry): boolean {
     if (entry.action === "cell") return this.projects.includes(entry.data.project);
 
-    return entry.action === "record" ? this.#record(entry.data) : this.id(entry.targetId);
+    if (entry.action === "record") return this.#record(entry.data);
+
+    const undone = entry.action === "rollback" ? this.#journal.subjectOf(entry) : undefined;
+
+    return this.id(undone?.id ?? entry.targetId);
   }
 
   /** A record must belong somewhere, by its project or its links, and to nothing out of sight. */

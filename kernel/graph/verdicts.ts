@@ -4,6 +4,7 @@ import {
   cameLater,
   commitKey,
   conclude,
+  inLanes,
   RETIREMENT,
   type ReadSql,
   type Report,
@@ -75,11 +76,12 @@ export class CheckReports {
     return report;
   }
 
-  /** All that it ever said, the latest first. */
-  voices(): BarredVoice[] {
-    const query = `SELECT * FROM verdicts WHERE ${OF_CHECK} ORDER BY ordinal DESC, seq DESC`;
+  /** What it has said, the latest first. */
+  voices(limit = Infinity): BarredVoice[] {
+    const query = `SELECT * FROM verdicts WHERE ${OF_CHECK} ORDER BY ordinal DESC, seq DESC LIMIT :limit`;
+    const params = { ...this.#params, limit: Number.isFinite(limit) ? limit : -1 };
 
-    return this.#sql.all<VerdictRow>(query, this.#params).map((row) => ({
+    return this.#sql.all<VerdictRow>(query, params).map((row) => ({
       ...verdictVoice(this.check, { ...row, id: row.edge_id, commit: row.commit_id ?? undefined }),
       bar: this.#isRetired(row) ? "its check was retired" : this.#rules.verdictBar(row),
     }));
@@ -90,15 +92,36 @@ export class CheckReports {
   }
 
   #tracked(order: string): Iterable<Report> {
-    return this.#select("verdicts", `AND tracked AND code <> '${RETIREMENT}' ${order}`);
+    return this.#select(
+      "verdicts INDEXED BY verdicts_tracked",
+      `AND tracked AND code <> '${RETIREMENT}' ${order}`,
+    );
   }
 
+  /** In the order of `inLanes`. Of those that repeat each other, only the first and the last. */
   #about(code: string, condition = ""): Iterable<Report> {
-    return this.#select(
-      "verdicts INDEXED BY verdicts_by_code",
-      `AND code = :code ${condition} ORDER BY laned DESC, arrival DESC, seq DESC`,
-      { code },
-    );
+    const ofShape = (shape: string, order = "DESC"): Iterable<Report> =>
+      this.#select(
+        "verdicts INDEXED BY verdicts_by_code",
+        `AND code = :code AND shape = :shape ${condition}
+         ORDER BY laned ${order}, arrival ${order}, seq ${order}`,
+        { code, shape },
+      );
+    const ends = new Map<number, Report>();
+
+    for (let shape = this.#nextShape(code, ""); shape; shape = this.#nextShape(code, shape)) {
+      for (const [end] of [ofShape(shape), ofShape(shape, "ASC")]) if (end) ends.set(end.seq, end);
+    }
+
+    return ends.size === 0 ? ofShape("") : inLanes([...ofShape(""), ...ends.values()]);
+  }
+
+  #nextShape(code: string, after: string): string | undefined {
+    return this.#sql.get<{ shape: string }>(
+      `SELECT shape FROM verdicts INDEXED BY verdicts_by_code
+       WHERE cell = :cell AND check_name = :check AND code = :code AND shape > :after ORDER BY shape`,
+      { ...this.#params, code, after },
+    )?.shape;
   }
 
   #onCommit(commit: string, condition?: string): Iterable<Report> {

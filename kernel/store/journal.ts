@@ -7,6 +7,7 @@ import {
   GENESIS,
   linkOf,
   type ReadSql,
+  type RollbackRow,
   type Sql,
   toEntry,
 } from "../../schemas/index.js";
@@ -68,10 +69,11 @@ export class JournalReader {
 
   /** The entry itself or, for a rollback, the change at the bottom of its stack. */
   subjectOf(entry: Entry): Entry | undefined {
-    let subject: Entry | undefined = entry;
-    while (subject?.action === "rollback") subject = this.get(subject.targetId);
+    if (entry.action !== "rollback") return entry;
 
-    return subject;
+    const query = "SELECT subject FROM rollbacks WHERE entry_id = ?";
+
+    return this.get(this.sql.get<RollbackRow>(query, entry.targetId)?.subject ?? entry.targetId);
   }
 
   /** Oldest first, a page at a time, so the caller may write between entries. */

@@ -148,6 +148,7 @@ export {
   isBefore,
   lacksOf,
   laneOf,
+  mayRepeat,
   type Report,
   restsOn,
   sameCommit,

@@ -86,6 +86,14 @@ export function laneOf({ part, shard }: ReportDetail): string {
   return part === undefined && !shard ? "" : `${shard?.index}/${shard?.count} ${part}`;
 }
 
+/**
+ * Whether a report adds nothing to its commit once an identical one has come before it and another
+ * after it. A probe may repeat itself thousands of times, and only those two need be read.
+ */
+export function mayRepeat(commit: string | undefined, detail: ReportDetail = {}): boolean {
+  return commit !== undefined && !detail.attempt && !detail.retires && laneOf(detail) === "";
+}
+
 export function cameLater(a: Report, b: Report): boolean {
   return (a.arrival - b.arrival || a.seq - b.seq) > 0;
 }

@@ -14,6 +14,9 @@ import {
 import { READ } from "../declarations.js";
 import { cellInput, readCell, statusSpan } from "./cells.js";
 
+/** A check may have posted a verdict for each of years of commits. */
+const VERDICTS_SHOWN = 100;
+
 /** Why an edge that nothing bars is still not among those that count. */
 function outweighed({ kind, weight, commit }: Voice, decidingCommit?: string): string {
   if (kind !== "verdict") return "one voice each: this actor has another edge at least as heavy";
@@ -24,8 +27,8 @@ function outweighed({ kind, weight, commit }: Voice, decidingCommit?: string): s
     : "this check has a later verdict";
 }
 
-/** The assessment, plus every edge that it left out and why. */
-function explanationOf(graph: Graph, id: string) {
+/** The assessment, plus the edges that it left out and why. */
+function explanationOf(graph: Graph, id: string, all: boolean) {
   const keyOf = (voice: Voice): string => `${voice.kind} ${voice.id}`;
   const titled = (voice: Voice) => ({ ...voice, title: voice.check ?? graph.cell(voice.id).title });
 
@@ -36,8 +39,16 @@ function explanationOf(graph: Graph, id: string) {
     graph.checks(id).map((each) => [each.check, each.conclusion(graph.view.commit)?.report.commit]),
   );
 
-  const leftOut = graph
-    .voices(id)
+  const perCheck = all ? Infinity : VERDICTS_SHOWN;
+  const seen = new Map<string | undefined, number>();
+  const voices = graph.voices(id, perCheck + 1);
+  const shown = voices.filter(({ check }) => {
+    seen.set(check, (seen.get(check) ?? 0) + 1);
+
+    return check === undefined || (seen.get(check) ?? 0) <= perCheck;
+  });
+
+  const leftOut = shown
     .filter((voice) => voice.bar || !counted.delete(keyOf(voice)))
     .map(({ bar, ...voice }) => ({
       ...titled(voice),
@@ -51,6 +62,7 @@ function explanationOf(graph: Graph, id: string) {
     supporters: assessment.supporters.map(titled),
     challengers: assessment.challengers.map(titled),
     leftOut,
+    ...(shown.length < voices.length && { earlierVerdicts: true as const }),
     fallenPremises: fallenPremises(graph, id),
   };
 }
@@ -65,7 +77,13 @@ export const explain = defineOperation({
   name: "explain",
   summary: "Show why a cell's confidence is what it is",
   ...READ,
-  input: cellInput,
+  input: () =>
+    cellInput().extend({
+      all: z
+        .boolean()
+        .default(false)
+        .describe(`List more than each check's latest ${VERDICTS_SHOWN} verdicts`),
+    }),
   output() {
     const voice = voiceSchema().extend({ title: z.string() });
 
@@ -75,9 +93,12 @@ export const explain = defineOperation({
       supporters: z.array(voice),
       challengers: z.array(voice),
       leftOut: z.array(voice.extend({ reason: z.string() })),
+      /** Some check has earlier verdicts than those in `leftOut`. */
+      earlierVerdicts: z.literal(true).optional(),
     });
   },
-  run: (input, context) => readCell(context, input, explanationOf),
+  run: (input, context) =>
+    readCell(context, input, (graph, id) => explanationOf(graph, id, input.all)),
   cli: { arguments: ["ref"], examples: ["explain 6eba1114", "explain 6eba1114 --as-of friday"] },
   view(output) {
     const { effective, stated, trust, support, challenge } = output;
@@ -97,6 +118,9 @@ export const explain = defineOperation({
         ],
         empty: "Nothing supports or challenges it.",
       },
+      ...(output.earlierVerdicts
+        ? [{ line: [toned("muted", "--all lists the earlier verdicts.")] }]
+        : []),
       ...output.fallenPremises.map(({ id, reason }) => ({
         line: [toned("warn", "Its premise"), shortId(id), `is ${reason.replace("_", " ")}.`],
       })),

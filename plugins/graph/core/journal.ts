@@ -38,7 +38,7 @@ type EntryRow = z.infer<ReturnType<typeof entryRowSchema>>;
 /** What a journal entry did, in a few words. */
 export function describeEntry(graph: Graph, entry: Entry): string {
   const subject = graph.journal.subjectOf(entry) ?? entry;
-  const [first] = graph.entriesAbout(subject.targetId);
+  const [first] = graph.entriesAbout(subject.targetId, { rollbacks: false });
 
   if (first?.action === "cell") return graph.cell(first.targetId).title;
   if (first?.action !== "record") return "";
