@@ -34,7 +34,7 @@ async function open(folder, scale) {
   const { notes, commits } = sizeAt(scale);
   const gigabytes = (statSync(db).size / 1e9).toPrecision(3);
   const checkout = checkOut(join(folder, `${scale}`, "service"), PROJECT, db);
-  const recall = await openRecall({ db, cwd: checkout.cwd, project: PROJECT });
+  const recall = await openRecall({ db, cwd: folder, project: PROJECT });
   console.log(`${notes} notes and ${commits} commits take ${gigabytes} GB on disk.`);
 
   return {
@@ -73,7 +73,7 @@ function injecting(store, event) {
   demand(hook(store, event).includes("additionalContext"), `${event.hook_event_name} was silent.`);
 }
 
-/** As a server or an agent's MCP process runs them, with the store open. */
+/** As a server runs them: with the store open, and no checkout to ask git about. */
 const CALLED = {
   search: ({ agent, asked }, at) => agent.call("search", { query: asked[at] }),
   compile: ({ agent, asked }, at) => agent.call("compile", { task: asked[at] }),

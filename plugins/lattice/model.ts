@@ -30,6 +30,8 @@ const symbolSchema = () =>
     /** A framework may call it, though no code does. */
     decorated: flag(),
     stub: flag(),
+    /** A digest of as much of its text as its type can depend on. */
+    shape: z.string().optional(),
   });
 
 const linkSchema = () =>
@@ -69,6 +71,8 @@ export const moduleSchema = lazy(() =>
       z.object({ from: z.string().optional(), name: z.string(), line: z.int() }),
     ),
     brokenImports: z.array(z.object({ specifier: z.string(), line: z.int() })),
+    /** Where each word led, so that a re-ingest asks only about those that may lead elsewhere. */
+    answers: z.string().optional(),
   }),
 );
 
@@ -92,6 +96,11 @@ export function keyOf(file: string, symbol?: string): string {
 
 export function shortName({ name, owner }: Pick<CodeSymbol, "name" | "owner">): string {
   return owner === undefined ? name : name.slice(owner.length + 1);
+}
+
+/** A language without lists of exports passes on all that a module imports. */
+export function offeredBy(module?: Module): Module["bindings"] {
+  return module?.bindings.filter((b) => b.forwarded || module.language !== "typescript") ?? [];
 }
 
 export function isCallable(kind: string): boolean {

@@ -1,10 +1,19 @@
 import { type Import, isCallable, isType, keyOf, type Link, type Module } from "../model.js";
+import { type Answers, encodeAnswers, type Recalled, recalledFrom } from "./answers.js";
 import { matches } from "./language.js";
 import type { Parsed } from "./parser.js";
 import type { DocumentSymbol } from "./protocol.js";
 import { Source, WORD } from "./source.js";
+import type { Doubt } from "./stale.js";
 import { coverageOf, findStatements, type Statement } from "./statements.js";
-import { type Declaration, declarationsOf, namesBase, ownersOf, sealedFrom } from "./symbols.js";
+import {
+  addShapes,
+  type Declaration,
+  declarationsOf,
+  namesBase,
+  ownersOf,
+  sealedFrom,
+} from "./symbols.js";
 import type { Target, Targets } from "./targets.js";
 import type { SourceFile } from "./tree.js";
 
@@ -30,7 +39,7 @@ function chainBefore(before: string): string {
   return joined.split(/[^\w$.]|\.{3}/).at(-1) ?? "";
 }
 
-/** Reads one file: first its symbols, and then, once those of all files are known, its links. */
+/** Reads one file in steps, each after all files have taken the last: symbols, imports, links. */
 export class ModuleReader {
   readonly module: Module;
   readonly #source: Source;
@@ -45,6 +54,10 @@ export class ModuleReader {
   readonly #links = new Map<string, Link>();
   readonly #imports = new Map<string, Import>();
   readonly #outsideCalls = new Map<string, Module["outsideCalls"][number]>();
+  /** Only a parser tells every name that a file binds, which an answer's reuse rests on. */
+  readonly #keepsAnswers: boolean;
+  readonly #answers: Answers = new Map();
+  #recalled: Recalled | undefined;
 
   constructor(file: SourceFile, found: DocumentSymbol[], parsed?: Parsed) {
     const source = new Source(file);
@@ -56,6 +69,8 @@ export class ModuleReader {
     this.#declarations = declarationsOf(found, source, this.#inStatement);
     this.#ownerAt = ownersOf(this.#declarations, source);
     this.#sealed = new Map(this.#declarations.map((each) => [each, sealedFrom(each, source)]));
+    this.#keepsAnswers = parsed !== undefined && !parsed.flaw;
+    addShapes(this.#sealed, source);
 
     for (const { module, names } of this.#statements) {
       for (const { name, original } of module ? names : []) {
@@ -77,17 +92,39 @@ export class ModuleReader {
     };
   }
 
-  get boundNames(): string[] {
-    return this.#statements.flatMap(({ names }) => names.map(({ name }) => name));
+  /** Takes over what still holds of an earlier reading of the same text. */
+  recall(earlier: Module, doubt: Doubt, targets: Targets): void {
+    const source = this.#source;
+    // What it imports under another name is known only by that name in the rest of the file.
+    const importsAltered = this.#statements.some(({ start, end }) =>
+      source.code
+        .slice(start, end)
+        .match(WORD)
+        ?.some((word) => doubt.names.has(word)),
+    );
+
+    if (earlier.answers !== undefined && !doubt.imports && !importsAltered) {
+      this.#recalled = recalledFrom(earlier, source, doubt, targets);
+    }
+  }
+
+  async bind(targets: Targets, resolve: Resolve): Promise<void> {
+    const ask = async (offset: number, word: string): Promise<Target[]> => {
+      const found =
+        this.#recalled?.(offset, word, true) ?? (await resolve(this.#source, offset, word));
+      if (found.length > 0) this.#answers.set(offset, found);
+
+      return found;
+    };
+
+    for (const statement of this.#statements) await this.#follow(statement, targets, ask);
+
+    this.#bindDefault();
   }
 
   async link(targets: Targets, resolve: Resolve): Promise<Module> {
     const source = this.#source;
-
-    for (const statement of this.#statements) await this.#follow(statement, targets, resolve);
-
-    this.#bindDefault();
-
+    const bound = new Set(this.#statements.flatMap(({ names }) => names.map(({ name }) => name)));
     const declared = new Set(this.#declarations.map(({ nameStart }) => nameStart));
     const keywords = new Set(source.language.keywords);
     const words = [...source.bare.matchAll(WORD)].filter(
@@ -101,30 +138,40 @@ export class ModuleReader {
       const batch = words.slice(next, next + QUESTIONS_AT_ONCE);
       const answers = await Promise.all(
         batch.map(({ 0: word, index }) =>
-          targets.names.has(word) ? resolve(source, index, word) : [],
+          targets.offers(word) || bound.has(word)
+            ? (this.#recalled?.(index, word, false) ?? resolve(source, index, word))
+            : [],
         ),
       );
 
       for (const [at, { 0: word, index }] of batch.entries()) this.#use(word, index, answers[at]);
     }
 
-    return {
+    const module = {
       ...this.module,
       imports: [...this.#imports.values()],
       links: [...this.#links.values()],
       outsideCalls: [...this.#outsideCalls.values()],
     };
+
+    return this.#keepsAnswers
+      ? { ...module, answers: encodeAnswers(this.#answers, module) }
+      : module;
   }
 
-  async #follow(statement: Statement, targets: Targets, resolve: Resolve): Promise<void> {
+  async #follow(
+    statement: Statement,
+    targets: Targets,
+    ask: (offset: number, word: string) => Promise<Target[]>,
+  ): Promise<void> {
     const { module, names, star, start } = statement;
     const source = this.#source;
     const forwarded = statement.forwarded || undefined;
     const line = source.lineAt(start);
 
     const [named = [], ...bound] = await Promise.all([
-      module ? resolve(source, module.offset, "") : [],
-      ...names.map(({ name, offset }) => resolve(source, offset, name)),
+      module ? ask(module.offset, "") : [],
+      ...names.map(({ name, offset }) => ask(offset, name)),
     ]);
 
     for (const [at, { name }] of names.entries()) {
@@ -197,14 +244,20 @@ export class ModuleReader {
     const isLocal = ({ file, symbol }: Target): boolean =>
       file === source.file && (!symbol || symbol.name === from);
 
+    const beyond = targets.filter((target) => !isLocal(target));
+
+    // That a name is local matters only for a call, which would else be taken to lead outside.
+    if (beyond.length > 0) this.#answers.set(offset, beyond);
+    else if (called && targets.length > 0) this.#answers.set(offset, undefined);
+
     // A name from a package that is not installed leads no further than its import.
-    if (targets.length === 0 || (this.#origins.has(word) && targets.every(isLocal))) {
+    if (targets.length === 0 || (this.#origins.has(word) && beyond.length === 0)) {
       if (called) this.#callOutside({ from, name: this.#spelled(word, offset), line });
 
       return;
     }
 
-    for (const { file, symbol, whole } of targets.filter((target) => !isLocal(target))) {
+    for (const { file, symbol, whole } of beyond) {
       // Where its statements are unknown, what a file uses is taken for what it imports.
       if (!this.#knowsImports && file !== source.file) {
         this.#import({ to: file, line, timing: "eager" });

@@ -1,11 +1,11 @@
-import { type Context, plural, progressNotices } from "../../sdk/index.js";
+import { type Context, digestOf, plural, progressNotices } from "../../sdk/index.js";
 import type { Gap, Module } from "../model.js";
 import type { Language } from "./language.js";
 import { ModuleReader, type Resolve } from "./module-reader.js";
 import { parseFiles } from "./parser.js";
 import { DEFINITIONS, SYMBOLS } from "./protocol.js";
 import { type Starter, withServer } from "./server.js";
-import { staleFiles } from "./stale.js";
+import { type Change, type Doubt, doubtsAbout } from "./stale.js";
 import { Targets } from "./targets.js";
 import type { SourceFile, Tree } from "./tree.js";
 
@@ -18,6 +18,16 @@ export interface Reading {
 
 export type Surroundings = Pick<Context, "notice" | "signal">;
 
+/** The same for two doubts about a module that the same questions would settle. */
+function extentOf({ imports, types, names, keys }: Doubt, module?: Module): string {
+  // A file that is read whole has only to be asked about any further words.
+  if (imports || module?.answers === undefined) return `${names.size}`;
+
+  const used = [...module.links, ...module.bindings];
+
+  return [types, names.size, used.filter(({ to }) => keys.has(to)).length].join();
+}
+
 /** Adds the files of one language. Its server is started only if there is something to ask. */
 async function readLanguage(
   language: Language,
@@ -27,6 +37,8 @@ async function readLanguage(
   context: Surroundings,
 ): Promise<void> {
   const modules = new Map<string, Module>();
+  const before = new Map(earlier.map((module) => [module.file, module]));
+  const [read, gaps] = [new Set<string>(), new Map<string, string>()];
   const targets = new Targets(tree.root);
   const signal = context.signal();
 
@@ -35,25 +47,39 @@ async function readLanguage(
     targets.add(module);
   }
 
-  async function readFiles(files: SourceFile[], noun: string, started: Starter): Promise<void> {
+  async function readFiles(
+    files: SourceFile[],
+    noun: string,
+    started: Starter,
+    doubts?: Map<SourceFile, Doubt>,
+  ): Promise<void> {
     if (files.length === 0) return;
 
     const progress = progressNotices(context.notice);
     progress(`Reading ${plural(files.length, noun)}.`);
 
-    const [server, parsed] = await Promise.all([started(), parseFiles(files, signal)]);
-    const readers: ModuleReader[] = [];
+    async function outline() {
+      const server = await started();
 
-    // All are opened first: a server may load its project again after each.
-    for (const file of files) await server.open(file);
+      // All are opened first: a server may load its project again after each.
+      for (const file of files) await server.open(file);
 
-    for (const file of files) {
-      const symbols = await server.ask(SYMBOLS, file.file);
-      const reader = new ModuleReader(file, symbols, parsed.get(file.file));
+      const symbols = [];
+      for (const { file } of files) symbols.push(await server.ask(SYMBOLS, file));
 
-      targets.add(reader.module);
-      for (const bound of reader.boundNames) targets.names.add(bound);
-      readers.push(reader);
+      return { server, symbols };
+    }
+
+    const [{ server, symbols }, parsed] = await Promise.all([outline(), parseFiles(files, signal)]);
+    const readers = files.map(
+      (file, at) => new ModuleReader(file, symbols[at] ?? [], parsed.get(file.file)),
+    );
+
+    for (const { module } of readers) targets.add(module);
+
+    for (const [at, file] of files.entries()) {
+      const [old, doubt] = [before.get(file.file), doubts?.get(file)];
+      if (doubt && old?.digest === file.digest) readers[at]?.recall(old, doubt, targets);
     }
 
     const resolve: Resolve = async (source, offset, word) => {
@@ -62,19 +88,21 @@ async function readLanguage(
       return locations.flatMap((location) => targets.at(location, word, source.file));
     };
 
+    for (const reader of readers) await reader.bind(targets, resolve);
+    for (const { module } of readers) targets.add(module);
+
     for (const [done, reader] of readers.entries()) {
       const module = await reader.link(targets, resolve);
       const { file } = module;
       const reason = server.gaps.get(file) ?? parsed.get(file)?.flaw;
 
       keep(reason ? { ...module, digest: "" } : module);
-      reading.read.push(file);
-      if (reason) reading.gaps.push({ file, reason });
+      read.add(file);
+      if (reason) gaps.set(file, reason);
       progress(`Read ${done + 1} of ${files.length}.`);
     }
   }
 
-  const before = new Map(earlier.map((module) => [module.file, module]));
   const files = [...tree.files.values()].filter((file) => file.language === language);
   const isChanged = ({ file, digest }: SourceFile): boolean => before.get(file)?.digest !== digest;
   const [changed, unchanged] = [files.filter(isChanged), files.filter((file) => !isChanged(file))];
@@ -85,16 +113,39 @@ async function readLanguage(
     const noun = `${language.name} file`;
     await readFiles(changed, earlier.length > 0 ? `changed ${noun}` : noun, started);
 
-    const touched = [...changed, ...earlier.filter(({ file }) => !modules.has(file))];
-    const changes = touched.map(({ file }) => ({
+    const changeOf = (file: string): Change => ({
       before: before.get(file),
       after: modules.get(file),
-    }));
+    });
+    const touched = [...changed, ...earlier.filter(({ file }) => !modules.has(file))];
+    const changes = touched.map(({ file }) => changeOf(file));
+    const settled = new Map<SourceFile, string>();
 
-    await readFiles(staleFiles(earlier, changes, unchanged), `dependent ${noun}`, started);
+    // What a dependent file turns out to mean is a change too, so this goes on until none is new.
+    for (let known = 0; known < changes.length; ) {
+      const doubts = doubtsAbout(unchanged.length > 0 ? files : [], earlier, changes);
+      const stale: SourceFile[] = [];
+
+      for (const [file, doubt] of doubts) {
+        const extent = extentOf(doubt, isChanged(file) ? undefined : before.get(file.file));
+        const isJustRead = known === 0 && isChanged(file);
+
+        if (extent !== settled.get(file) && !isJustRead) stale.push(file);
+        settled.set(file, extent);
+      }
+
+      known = changes.length;
+      await readFiles(stale, `dependent ${noun}`, started, doubts);
+
+      for (const change of stale.map(({ file }) => changeOf(file))) {
+        if (digestOf(change.before) !== digestOf(change.after)) changes.push(change);
+      }
+    }
   });
 
   reading.modules.push(...modules.values());
+  reading.read.push(...read);
+  reading.gaps.push(...Array.from(gaps, ([file, reason]) => ({ file, reason })));
 }
 
 /** The modules of a tree. Those of `earlier` are kept wherever no change can have reached them. */

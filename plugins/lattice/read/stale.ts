@@ -1,5 +1,5 @@
 import { basename, dirname, extname } from "node:path";
-import { keyOf, type Module, shortName } from "../model.js";
+import { keyOf, type Module, offeredBy, shortName } from "../model.js";
 import { WORD } from "./source.js";
 import type { SourceFile } from "./tree.js";
 
@@ -10,6 +10,18 @@ export interface Change {
   after?: Module;
 }
 
+/** What the changes may have done to a file whose text is the same. */
+export interface Doubt {
+  /** What it imports may be something else. */
+  imports: boolean;
+  /** Its values may have other types. */
+  types: boolean;
+  /** Those of its words that may lead somewhere else. */
+  names: ReadonlySet<string>;
+  /** The symbols of any file that are gone, or may have another type. */
+  keys: ReadonlySet<string>;
+}
+
 /** The items that only one side has. */
 function differing<Item>(a: Item[] = [], b: Item[] = [], identity: (item: Item) => string): Item[] {
   const [inA, inB] = [new Set(a.map(identity)), new Set(b.map(identity))];
@@ -17,27 +29,22 @@ function differing<Item>(a: Item[] = [], b: Item[] = [], identity: (item: Item) 
   return [...a, ...b].filter((item) => !inA.has(identity(item)) || !inB.has(identity(item)));
 }
 
-/** The symbols that are gone, or whose types may have changed with what they refer to. */
+/** The symbols that are gone, or whose types may have changed with their text or what they refer to. */
 function alteredKeys({ before, after }: Change): string[] {
   if (!before) return [];
 
   const outer = (module?: Module) => module?.links.filter((link) => !link.inner);
   const names = new Set([
-    ...differing(before.symbols, after?.symbols, ({ name }) => name).map(({ name }) => name),
+    ...differing(before.symbols, after?.symbols, (s) => `${s.name} ${s.shape}`).map((s) => s.name),
     ...differing(outer(before), outer(after), ({ from, to }) => `${from} ${to}`).map((l) => l.from),
   ]);
 
-  // A constructor decides the types of the fields.
-  for (const { name, kind, owner } of before.symbols) {
+  // A constructor decides the types of the fields, and is called by the name of its class.
+  for (const { name, kind, owner } of [...before.symbols, ...(after?.symbols ?? [])]) {
     if (kind === "constructor" && names.has(name)) names.add(owner);
   }
 
   return Array.from(names, (name) => keyOf(before.file, name));
-}
-
-/** A language without lists of exports passes on all that a module imports. */
-function offered(module?: Module): Module["bindings"] | undefined {
-  return module?.bindings.filter(({ forwarded }) => forwarded || module.language !== "typescript");
 }
 
 /** The words that may now lead somewhere else. */
@@ -48,7 +55,9 @@ export function alteredNames({ before, after }: Change): string[] {
 
   return [
     ...differing(before?.symbols, after?.symbols, (s) => `${s.name} ${s.exported}`).map(shortName),
-    ...differing(offered(before), offered(after), (b) => `${b.name} ${b.to}`).map((b) => b.name),
+    ...differing(offeredBy(before), offeredBy(after), (b) => `${b.name} ${b.to}`).map(
+      (b) => b.name,
+    ),
     ...(pathName.match(WORD)?.slice(0, 1) ?? []),
   ];
 }
@@ -56,7 +65,7 @@ export function alteredNames({ before, after }: Change): string[] {
 /** Whether what its importers get has changed, under names that only they know. */
 function altersImporters({ before, after }: Change): boolean {
   const unnamed = (module?: Module) =>
-    offered(module)?.filter(({ name }) => name === "*" || name === "default");
+    offeredBy(module).filter(({ name }) => name === "*" || name === "default");
 
   return !after || differing(unnamed(before), unnamed(after), ({ to }) => to).length > 0;
 }
@@ -76,16 +85,25 @@ function usersOf<Use extends { to: string }>(modules: Module[], uses: (module: M
 }
 
 /** A type flows along links, so a change can alter what `value.member` means several steps away. */
-function* reachedByTypes(earlier: Module[], changes: Change[]): Generator<string> {
+function reachedByTypes(earlier: Module[], changes: Change[]) {
   const users = usersOf(earlier, ({ links }) => links);
   const altered = new Set(changes.flatMap(alteredKeys));
+  const files = new Set<string>();
+  const modules = new Map(earlier.map((module) => [module.file, module]));
 
   for (const key of altered) {
+    // In `const { a } = b`, it is top-level code that refers to `b`.
+    for (const { name, kind } of modules.get(key)?.symbols ?? []) {
+      if (kind === "variable") altered.add(keyOf(key, name));
+    }
+
     for (const [{ file }, { from, inner }] of users.get(key) ?? []) {
-      yield file;
+      files.add(file);
       if (!inner) altered.add(keyOf(file, from));
     }
   }
+
+  return { files, keys: altered };
 }
 
 function* reachedByImports(earlier: Module[], changes: Change[]): Generator<string> {
@@ -104,24 +122,34 @@ function* reachedByImports(earlier: Module[], changes: Change[]): Generator<stri
   }
 }
 
-/** The files whose text is the same, but whose names may resolve differently after the changes. */
-export function staleFiles(
+/** Those of the files whose names may resolve differently after the changes, and in what way. */
+export function doubtsAbout(
+  files: SourceFile[],
   earlier: Module[],
   changes: Change[],
-  unchanged: SourceFile[],
-): SourceFile[] {
-  if (changes.length === 0 || unchanged.length === 0) return [];
+): Map<SourceFile, Doubt> {
+  const doubts = new Map<SourceFile, Doubt>();
+  if (changes.length === 0 || files.length === 0) return doubts;
 
-  const reached = new Set([
-    ...reachedByTypes(earlier, changes),
-    ...reachedByImports(earlier, changes),
-  ]);
-  const names = new Set(changes.flatMap(alteredNames));
+  const { files: typed, keys } = reachedByTypes(earlier, changes);
+  const importing = new Set(reachedByImports(earlier, changes));
+  const altered = new Set(changes.flatMap(alteredNames));
+
+  // Where one word of a file has come to lead elsewhere, the types of others may follow.
+  for (const { after } of changes) if (after) typed.add(after.file);
 
   // The search for a few substrings spares most files being split into words.
-  const mentions = (text: string): boolean =>
-    (names.size > FEW_NAMES || [...names].some((name) => text.includes(name))) &&
-    (text.match(WORD) ?? []).some((word) => names.has(word));
+  const mentionedIn = (text: string): string[] =>
+    altered.size > FEW_NAMES || [...altered].some((name) => text.includes(name))
+      ? (text.match(WORD) ?? []).filter((word) => altered.has(word))
+      : [];
 
-  return unchanged.filter(({ file, text }) => reached.has(file) || mentions(text));
+  for (const source of files) {
+    const [imports, types] = [importing.has(source.file), typed.has(source.file)];
+    const names = new Set(mentionedIn(source.text));
+
+    if (imports || types || names.size > 0) doubts.set(source, { imports, types, names, keys });
+  }
+
+  return doubts;
 }

@@ -1,3 +1,4 @@
+import { digestOf, lazy } from "../../sdk/index.js";
 import { type CodeSymbol, isCallable, type SymbolKind } from "../model.js";
 import { matches } from "./language.js";
 import type { DocumentSymbol } from "./protocol.js";
@@ -30,6 +31,7 @@ const NAMED = /^(?:\(\*?\w+\)\.)?#?[\p{ID_Continue}$]+$/u;
 /** How much of a line, or of what follows a name, the patterns are shown. */
 const GLANCE = 400;
 const MAX_STUB_LENGTH = 4000;
+const SHAPE_LENGTH = 10;
 
 /** Where a symbol is in the text. An overloaded one has several. */
 export interface Declaration extends Stretch {
@@ -144,6 +146,42 @@ export function sealedFrom({ symbol, nameEnd, end }: Declaration, source: Source
   const rest = source.bare.slice(close + 1, Math.min(lineEnd + 1, close + GLANCE));
 
   return matches(source.language.declaredResult, rest) ? lineEnd : end;
+}
+
+/** Whether it is a variable that gets its value outside its declaration, as in `const { a } = b`. */
+function lacksValue({ symbol, start, end, nameEnd }: Declaration, source: Source): boolean {
+  if (symbol.kind !== "variable") return false;
+
+  return (
+    end <= nameEnd || /[{[,]$/.test(source.bare.slice(Math.max(0, start - GLANCE), start).trimEnd())
+  );
+}
+
+/** Gives each symbol the digest of its text, less its members and a body that is sealed. */
+export function addShapes(sealed: Map<Declaration, number>, source: Source): void {
+  const texts = new Map<CodeSymbol, string>();
+  const wholeFile = lazy(() => digestOf(source.code));
+  const inOrder = [...sealed.keys()].sort((a, b) => a.start - b.start);
+
+  for (const [at, declaration] of inOrder.entries()) {
+    const { symbol, start, end } = declaration;
+    let [text, from] = [texts.get(symbol) ?? "", start];
+    if (lacksValue(declaration, source)) text += wholeFile();
+
+    for (let next = at + 1; (inOrder[next]?.start ?? end) < end; next += 1) {
+      const inner = inOrder[next];
+      if (inner?.symbol.owner !== symbol.name) continue;
+
+      text += source.code.slice(from, inner.start);
+      from = Math.max(from, inner.end);
+    }
+
+    texts.set(symbol, text + source.code.slice(from, sealed.get(declaration)));
+  }
+
+  for (const [symbol, text] of texts) {
+    symbol.shape = digestOf(text.replace(/\s+/g, " ").trim()).slice(0, SHAPE_LENGTH);
+  }
 }
 
 /** Whether the word at an offset names a base of the class or interface. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type CodeSymbol, type Module, shortName } from "../model.js";
+import { type CodeSymbol, keyOf, type Module, offeredBy, shortName } from "../model.js";
 import { slashed } from "./files.js";
 import type { Location, Range } from "./protocol.js";
 
@@ -24,21 +24,44 @@ function holds([line, column, lastLine, lastColumn]: CodeSymbol["spans"][number]
 
 /** Turns the server's locations into the codebase's modules and symbols. */
 export class Targets {
-  /** Every word that may lead to a symbol. The server is asked about no other. */
-  readonly names = new Set<string>();
   readonly #root: string;
   readonly #outlines = new Map<string, Module>();
+  /** For each word, the files that declare or offer it. */
+  readonly #offering = new Map<string, Set<string>>();
+  readonly #namesByFile = new Map<string, string[]>();
+  readonly #byKey = new Map<string, Target>();
   readonly #symbolsByLine = new WeakMap<Module, CodeSymbol[][]>();
 
   constructor(root: string) {
     this.#root = root;
   }
 
+  /** It takes the place of an earlier outline of its file. */
   add(outline: Module): void {
-    this.#outlines.set(outline.file, outline);
+    const { file, symbols } = outline;
+    const names = [
+      ...symbols.map((symbol) => shortName(symbol).replace(/.*\./, "")),
+      ...offeredBy(outline).map(({ name }) => name),
+    ];
 
-    for (const symbol of outline.symbols) this.names.add(shortName(symbol).replace(/.*\./, ""));
-    for (const { name } of outline.bindings) this.names.add(name);
+    for (const name of this.#namesByFile.get(file) ?? []) this.#offering.get(name)?.delete(file);
+    for (const name of names)
+      this.#offering.set(name, (this.#offering.get(name) ?? new Set()).add(file));
+    for (const symbol of symbols)
+      this.#byKey.set(keyOf(file, symbol.name), { file, symbol, whole: false });
+
+    this.#namesByFile.set(file, names);
+    this.#byKey.set(file, { file, whole: true });
+    this.#outlines.set(file, outline);
+  }
+
+  /** Whether a word may lead to a symbol in a file that does not import it. */
+  offers(word: string): boolean {
+    return Boolean(this.#offering.get(word)?.size);
+  }
+
+  named(key: string): Target | undefined {
+    return this.#byKey.get(key);
   }
 
   /** Nothing for a location outside the codebase. `word` is what was asked about, in `asker`. */

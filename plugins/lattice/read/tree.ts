@@ -14,7 +14,7 @@ const MAX_FILES = 20_000;
 const MINIFIED_LINE_LENGTH = 2000;
 
 /** Raise it when the same text would be read into another module, so that it is read again. */
-const READER_VERSION = 1;
+const READER_VERSION = 2;
 
 export interface SourceFile {
   file: string;
