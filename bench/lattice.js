@@ -8,7 +8,7 @@ import { createRequire } from "node:module";
 import { dirname, join, posix } from "node:path";
 import { createInterface } from "node:readline";
 import { openRecall } from "recall-graph";
-import { CLI, inScratchFolder, measuredCli, percentile, report, timed } from "./timing.js";
+import { CLI, inScratchFolder, measuredCli, percentile, range, report, timed } from "./timing.js";
 
 const FIRST_INGESTS = 3;
 const EDITED_FILES = 11;
@@ -149,10 +149,17 @@ await inScratchFolder(async (folder) => {
     core,
     readFileSync(core, "utf8").replace(/\bcomplete\(\): void/g, "finish(): void"),
   );
-  const wide = ingest(db);
-  report(`  a core method renamed, ${wide.read} files read`, { a: wide.ms, b: first }, 0.2);
 
-  ingest(fresh);
+  // Each re-ingest takes turns with a first ingest of the same files.
+  const pairs = range(0, FIRST_INGESTS).map((n) => {
+    const copy = join(folder, `copy-${n}.sqlite3`);
+    cpSync(db, copy);
+
+    return [ingest(copy), ingest(n === 0 ? fresh : join(folder, `fresh-${n}.sqlite3`))];
+  });
+  const [a, b] = [0, 1].map((side) => median(pairs.map((pair) => pair[side].ms)));
+  report(`  a core method renamed, ${ingest(db).read} files read`, { a, b }, 0.25);
+
   assert.deepEqual((await modulesIn(db)).modules, (await modulesIn(fresh)).modules);
   console.log("After these edits, the graph equals that of a first ingest.");
 

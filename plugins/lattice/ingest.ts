@@ -30,16 +30,16 @@ export async function ingest(context: Context, request: IngestRequest): Promise<
   }
 
   const stored = snapshotSchema().parse(await context.call("lattice.snapshot", { name }));
-  const { modules, read, gaps } = await readModules(
+  const { read, gaps, ...found } = await readModules(
     tree,
     request.full ? [] : stored.modules,
     context,
   );
 
-  const wasRead = new Set(read);
   const before = new Map(stored.modules.map((module) => [module.file, module]));
-  const changed = modules.filter(
-    (module) => wasRead.has(module.file) && digestOf(module) !== digestOf(before.get(module.file)),
+  // A full reading knows nothing of what is stored, and need not store it again.
+  const changed = found.changed.filter(
+    (module) => !request.full || digestOf(module) !== digestOf(before.get(module.file)),
   );
   const removed = [...before.keys()].filter((file) => !tree.files.has(file));
 

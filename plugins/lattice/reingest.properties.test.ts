@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SHOP, testCodebase } from "../../testing/codebase.js";
+import { testCodebase } from "../../testing/codebase.js";
 import { forAll } from "../../testing/properties.js";
 import { openTestStore } from "../../testing/store.js";
 
@@ -51,6 +51,9 @@ const VERSIONS = {
     'import { B } from "./kinds.js";\nexport const late = () => new B();',
     null,
   ],
+  "plain.js": ["A", "B"].map(
+    (type) => `/** @returns {import("./kinds.js").${type}} */\nexport const loose = () => null;`,
+  ),
   "barrel.ts": [
     'export { make as build } from "./make.js";\nexport { late as tardy } from "./late.js";',
     'export { typed as build } from "./make.js";\nexport * from "./late.js";',
@@ -59,7 +62,8 @@ const VERSIONS = {
 };
 
 const USERS = {
-  "tsconfig.json": SHOP["tsconfig.json"],
+  "tsconfig.json": JSON.stringify({ compilerOptions: { module: "nodenext", allowJs: true } }),
+  "typed.ts": 'import { loose } from "./plain.js";\nloose().run();',
   "held.ts": `
     import { build, tardy } from "./barrel.js";
     import { box, typed } from "./make.js";

@@ -1,6 +1,6 @@
 // What the server said of a file's words. When only other files change, most of it still holds.
 import { isType, keyOf, type Module } from "../model.js";
-import type { Source } from "./source.js";
+import { isPlainTypeScript, type Source } from "./source.js";
 import type { Doubt } from "./stale.js";
 import type { Target, Targets } from "./targets.js";
 
@@ -80,7 +80,7 @@ export type Recalled = (offset: number, word: string, inStatement: boolean) => T
 export function recalledFrom(earlier: Module, source: Source, doubt: Doubt, targets: Targets) {
   const answers = decodeAnswers(earlier, targets, doubt.keys);
   // An attribute looks like a plain name, and is a member of its tag's properties.
-  const hasTags = !/\.[cm]?ts$/.test(source.file) && /<\/|\/>/.test(source.bare);
+  const hasTags = !isPlainTypeScript(source.file) && /<\/|\/>/.test(source.bare);
 
   const recalled: Recalled = (offset, word, inStatement) => {
     const was = answers.has(offset) ? answers.get(offset) : [];

@@ -3,7 +3,7 @@ import { type Answers, encodeAnswers, type Recalled, recalledFrom } from "./answ
 import { matches } from "./language.js";
 import type { Parsed } from "./parser.js";
 import type { DocumentSymbol } from "./protocol.js";
-import { Source, WORD } from "./source.js";
+import { type Source, sourceOf, WORD } from "./source.js";
 import type { Doubt } from "./stale.js";
 import { coverageOf, findStatements, type Statement } from "./statements.js";
 import {
@@ -60,7 +60,7 @@ export class ModuleReader {
   #recalled: Recalled | undefined;
 
   constructor(file: SourceFile, found: DocumentSymbol[], parsed?: Parsed) {
-    const source = new Source(file);
+    const source = sourceOf(file);
 
     this.#source = source;
     this.#statements = parsed?.statements ?? findStatements(source);

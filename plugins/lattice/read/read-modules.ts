@@ -9,14 +9,27 @@ import { type Change, type Doubt, doubtsAbout } from "./stale.js";
 import { Targets } from "./targets.js";
 import type { SourceFile, Tree } from "./tree.js";
 
+const FILES_AT_ONCE = 32;
+
 export interface Reading {
   modules: Module[];
   /** The files that a server was asked about. */
   read: string[];
+  /** Those of their modules that are not as they were. */
+  changed: Module[];
   gaps: Gap[];
 }
 
 export type Surroundings = Pick<Context, "notice" | "signal">;
+
+/** Most that differ do so in what is quick to compare. */
+function isSame(module: Module, earlier?: Module): boolean {
+  return (
+    module.digest === earlier?.digest &&
+    module.answers === earlier.answers &&
+    digestOf(module) === digestOf(earlier)
+  );
+}
 
 /** The same for two doubts about a module that the same questions would settle. */
 function extentOf({ imports, types, names, keys }: Doubt, module?: Module): string {
@@ -39,6 +52,7 @@ async function readLanguage(
   const modules = new Map<string, Module>();
   const before = new Map(earlier.map((module) => [module.file, module]));
   const [read, gaps] = [new Set<string>(), new Map<string, string>()];
+  const altered = new Map<string, Module>();
   const targets = new Targets(tree.root);
   const signal = context.signal();
 
@@ -65,7 +79,11 @@ async function readLanguage(
       for (const file of files) await server.open(file);
 
       const symbols = [];
-      for (const { file } of files) symbols.push(await server.ask(SYMBOLS, file));
+
+      for (let next = 0; next < files.length; next += FILES_AT_ONCE) {
+        const some = files.slice(next, next + FILES_AT_ONCE);
+        symbols.push(...(await Promise.all(some.map(({ file }) => server.ask(SYMBOLS, file)))));
+      }
 
       return { server, symbols };
     }
@@ -96,8 +114,12 @@ async function readLanguage(
       const { file } = module;
       const reason = server.gaps.get(file) ?? parsed.get(file)?.flaw;
 
-      keep(reason ? { ...module, digest: "" } : module);
+      const kept = reason ? { ...module, digest: "" } : module;
+
+      keep(kept);
       read.add(file);
+      if (isSame(kept, before.get(file))) altered.delete(file);
+      else altered.set(file, kept);
       if (reason) gaps.set(file, reason);
       progress(`Read ${done + 1} of ${files.length}.`);
     }
@@ -137,20 +159,19 @@ async function readLanguage(
       known = changes.length;
       await readFiles(stale, `dependent ${noun}`, started, doubts);
 
-      for (const change of stale.map(({ file }) => changeOf(file))) {
-        if (digestOf(change.before) !== digestOf(change.after)) changes.push(change);
-      }
+      for (const { file } of stale) if (altered.has(file)) changes.push(changeOf(file));
     }
   });
 
   reading.modules.push(...modules.values());
   reading.read.push(...read);
+  reading.changed.push(...altered.values());
   reading.gaps.push(...Array.from(gaps, ([file, reason]) => ({ file, reason })));
 }
 
 /** The modules of a tree. Those of `earlier` are kept wherever no change can have reached them. */
 export async function readModules(tree: Tree, earlier: Module[], context: Surroundings) {
-  const reading: Reading = { modules: [], read: [], gaps: [...tree.gaps] };
+  const reading: Reading = { modules: [], read: [], changed: [], gaps: [...tree.gaps] };
 
   for (const language of new Set(Array.from(tree.files.values(), (file) => file.language))) {
     const own = earlier.filter((module) => module.language === language.name);

@@ -24,7 +24,7 @@ const TOKEN_KINDS = new Map<string, Piece[0]>([
 ]);
 
 function* javascriptPieces({ file, text }: SourceFile): Generator<Piece> {
-  const tokens = /\.[cm]?ts$/.test(file) ? jsTokens(text) : jsTokens(text, { jsx: true });
+  const tokens = isPlainTypeScript(file) ? jsTokens(text) : jsTokens(text, { jsx: true });
 
   for (const { type, value } of tokens) yield [TOKEN_KINDS.get(type) ?? "code", value];
 }
@@ -53,6 +53,21 @@ function bared([kind, text]: Piece): string {
   }
 
   return kind === "code" || QUOTED_NAME.test(text) ? text : blank(text);
+}
+
+const sources = new WeakMap<SourceFile, Source>();
+
+/** Splits a file once, however many steps read it. */
+export function sourceOf(file: SourceFile): Source {
+  const source = sources.get(file) ?? new Source(file);
+  sources.set(file, source);
+
+  return source;
+}
+
+/** In other files, a comment may declare a type and a name may be a tag's attribute. */
+export function isPlainTypeScript(file: string): boolean {
+  return /\.[cm]?ts$/.test(file);
 }
 
 /** One file in three forms of equal length, so that an offset means the same in each. */

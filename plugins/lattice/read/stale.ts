@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from "node:path";
 import { keyOf, type Module, offeredBy, shortName } from "../model.js";
-import { WORD } from "./source.js";
+import { isPlainTypeScript, sourceOf, WORD } from "./source.js";
 import type { SourceFile } from "./tree.js";
 
 const FEW_NAMES = 20;
@@ -138,15 +138,19 @@ export function doubtsAbout(
   // Where one word of a file has come to lead elsewhere, the types of others may follow.
   for (const { after } of changes) if (after) typed.add(after.file);
 
-  // The search for a few substrings spares most files being split into words.
-  const mentionedIn = (text: string): string[] =>
-    altered.size > FEW_NAMES || [...altered].some((name) => text.includes(name))
-      ? (text.match(WORD) ?? []).filter((word) => altered.has(word))
-      : [];
+  function mentionedIn(source: SourceFile): string[] {
+    const { file, text } = source;
+    // The search for a few substrings spares most files being split into words.
+    if (altered.size <= FEW_NAMES && ![...altered].some((name) => text.includes(name))) return [];
+
+    const code = isPlainTypeScript(file) ? sourceOf(source).code : text;
+
+    return (code.match(WORD) ?? []).filter((word) => altered.has(word));
+  }
 
   for (const source of files) {
     const [imports, types] = [importing.has(source.file), typed.has(source.file)];
-    const names = new Set(mentionedIn(source.text));
+    const names = new Set(mentionedIn(source));
 
     if (imports || types || names.size > 0) doubts.set(source, { imports, types, names, keys });
   }

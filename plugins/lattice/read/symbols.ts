@@ -157,6 +157,17 @@ function lacksValue({ symbol, start, end, nameEnd }: Declaration, source: Source
   );
 }
 
+/** JavaScript declares its types in comments, which lie outside the declarations. */
+function typesInComments({ file, text, code }: Source): string {
+  if (!/\.[cm]?jsx?$/.test(file)) return "";
+
+  const uncommented = code.split("\n");
+
+  return digestOf(
+    text.split("\n").filter((line, at) => line !== uncommented[at] && /[@{}]/.test(line)),
+  );
+}
+
 /** Gives each symbol the digest of its text, less its members and a body that is sealed. */
 export function addShapes(sealed: Map<Declaration, number>, source: Source): void {
   const texts = new Map<CodeSymbol, string>();
@@ -179,8 +190,10 @@ export function addShapes(sealed: Map<Declaration, number>, source: Source): voi
     texts.set(symbol, text + source.code.slice(from, sealed.get(declaration)));
   }
 
+  const declared = typesInComments(source);
+
   for (const [symbol, text] of texts) {
-    symbol.shape = digestOf(text.replace(/\s+/g, " ").trim()).slice(0, SHAPE_LENGTH);
+    symbol.shape = digestOf(declared + text.replace(/\s+/g, " ").trim()).slice(0, SHAPE_LENGTH);
   }
 }
 
