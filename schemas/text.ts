@@ -14,7 +14,8 @@ export function withoutEscapes(text: string): string {
  * language needs is first broken up, as Unicode's stream-safe format does.
  */
 export function normalized(text: string, form: "NFC" | "NFKD" = "NFC"): string {
-  if (!/[\u0300-\uffff]/.test(text)) return text.normalize(form);
+  // Nothing below the first combining mark composes with anything.
+  if (!/[\u0300-\uffff]/.test(text)) return form === "NFC" ? text : text.normalize(form);
 
   return text
     .replace(/(?:(?!\u034f)[\p{M}\uff9e\uff9f]){30}(?!\u034f)/gu, "$&\u034f")

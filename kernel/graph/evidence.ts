@@ -75,13 +75,17 @@ export class Evidence {
   }
 
   assess(cell: CellRow): Assessment {
+    // Most cells have no edge, which one seek shows.
+    const isTarget = this.#sql.get("SELECT 1 FROM relations WHERE target = ?", cell.id);
+    const voices = (kind: TestimonyRow["kind"]) => (isTarget ? this.#voices(cell.id, kind) : []);
+
     return assessmentOf({ ...cell, status: this.status(cell) }, this.trust(cell.actor), {
       verdicts: this.rules
         .conclusions(cell.id)
         .map(({ check, report, verdict }) => verdictVoice(check, { ...report, verdict })),
-      contradictions: this.#voices(cell.id, "contradicts"),
-      concerns: this.#voices(cell.id, "concerns"),
-      supports: this.#voices(cell.id, "supports"),
+      contradictions: voices("contradicts"),
+      concerns: voices("concerns"),
+      supports: voices("supports"),
     });
   }
 

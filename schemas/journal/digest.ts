@@ -2,6 +2,8 @@ import { stringify } from "safe-stable-stringify";
 import { normalized } from "../text.js";
 import type { CellContent, CellData } from "./entry.js";
 
+const DIGEST_LENGTH = 32;
+
 /** Loaded on first use: it takes several milliseconds, and a read has no need of it. */
 const nodeCrypto = () => process.getBuiltinModule("node:crypto");
 
@@ -15,7 +17,7 @@ export function sha256(text: string): string {
 
 /** Equal for equal JSON, whatever the order of its keys. */
 export function digestOf(value: unknown): string {
-  return sha256(stringify(value) ?? "").slice(0, 32);
+  return sha256(stringify(value) ?? "").slice(0, DIGEST_LENGTH);
 }
 
 /** Equal for two cells in which one actor says the same thing with the same edges. */
@@ -29,7 +31,10 @@ export function fingerprintOf(actor: string, data: CellData, content: CellConten
     normalized(part).replaceAll("\r\n", "\n").trim(),
   );
 
-  return digestOf([actor, data.kind, data.project, data.slot ?? "", text, edges]);
+  // With no keys to sort, this is `digestOf` at a third of the cost.
+  const json = JSON.stringify([actor, data.kind, data.project, data.slot ?? "", text, edges]);
+
+  return sha256(json).slice(0, DIGEST_LENGTH);
 }
 
 export function pluginSlot(plugin: string, name: string): string {

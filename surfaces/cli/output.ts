@@ -2,6 +2,7 @@ import {
   type Block,
   inertJson,
   inertText,
+  isObject,
   issueBlocks,
   oneLine,
   printable,
@@ -14,6 +15,8 @@ export type Format = (typeof FORMATS)[number];
 
 type Stream = NodeJS.WriteStream;
 
+const PIECE_LENGTH = 64 * 1024;
+
 /** JSON leaves these as they are, and a terminal would act on them. */
 const UNESCAPED_CONTROLS = /[\u007f-\u009f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 
@@ -24,6 +27,24 @@ function toJson(value: unknown, indent = 2): string {
   );
 
   return inertJson(json);
+}
+
+/** The same text in pieces, for a result that is one list. A batch's may be longer than memory. */
+function* jsonPieces(value: unknown): Generator<string> {
+  const [[key, rows] = [], another] = isObject(value) ? Object.entries(value) : [];
+  if (another || !Array.isArray(rows) || rows.length === 0) return yield `${toJson(value)}\n`;
+
+  let piece = `{\n  ${toJson(key)}: [`;
+
+  for (const [at, row] of rows.entries()) {
+    piece += `${at > 0 ? "," : ""}\n${toJson(row)}`.replaceAll("\n", "\n    ");
+    if (piece.length < PIECE_LENGTH) continue;
+
+    yield piece;
+    piece = "";
+  }
+
+  yield `${piece}\n  ]\n}\n`;
 }
 
 /** Without a stream, the text is plain and no line is cut. */
@@ -55,9 +76,11 @@ export class Output {
   ): Promise<void> {
     const { stdout } = process;
     const format = this.format ?? (stdout.isTTY || prefersText ? "text" : "json");
-    const text = format === "text" && view ? await toText(await view(), stdout) : toJson(value);
+    const pieces =
+      format === "text" && view ? [`${await toText(await view(), stdout)}\n`] : jsonPieces(value);
 
-    stdout.write(`${text}\n`);
+    // A write's callback comes also when the reader has gone, which `drain` does not.
+    for (const piece of pieces) await new Promise((written) => stdout.write(piece, written));
   }
 
   /** A result whose `text` is data, such as a secret. A pipe or a file gets that as it is. */

@@ -11,6 +11,7 @@ import {
   fail,
   findingBlocks,
   type Issue,
+  isObject,
   issueSchema,
   outcomeSchema,
   plural,
@@ -61,10 +62,22 @@ function cellWrites(proposal: unknown): WriteInput[] {
   return rows.map((row) => ({ type: "cell", proposal: row }));
 }
 
+/** Gives the result the very string that was sent, so that a batch's text is in memory once. */
+function sharingBody(result: AdmitResult, write: WriteInput | undefined): AdmitResult {
+  const content = write?.type === "cell" && isObject(write.proposal) && write.proposal.content;
+  const sent = isObject(content) ? content.body : undefined;
+
+  if (result.node && typeof sent === "string" && sent === result.node.body) result.node.body = sent;
+
+  return result;
+}
+
 async function admitMany(context: Context, writes: WriteInput[]): Promise<AdmitResult[]> {
   const outcomes = await context.admit(writes);
 
-  return context.read((graph) => outcomes.map((outcome) => admitResult(graph, outcome)));
+  return context.read((graph) =>
+    outcomes.map((outcome, at) => sharingBody(admitResult(graph, outcome), writes[at])),
+  );
 }
 
 export async function admitOne(context: Context, write: WriteInput): Promise<AdmitResult> {
