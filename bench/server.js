@@ -1,27 +1,26 @@
-// 50 clients write at once through `recall serve`, against the library's rate for single writes.
+// `recall serve` under load: 50 clients that write at once, against the library's single writes,
+// and the wait of a gate while a batch commits.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { json } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openRecall } from "recall-graph";
-import { buildStore } from "./corpus.js";
-import { word } from "./text.js";
-import { CLI, inScratchFolder, timed } from "./timing.js";
+import { buildStore, proposals } from "./corpus.js";
+import { note } from "./text.js";
+import { CLI, inScratchFolder, median, percentile, range, report, timed } from "./timing.js";
 
 const CELLS = 10_000;
 const CLIENTS = 50;
-const WRITES_EACH = 40;
+const WRITES_EACH = 20;
 const ROUNDS = 5;
-
-function note(round, client, n) {
-  const rank = (round * CLIENTS + client) * WRITES_EACH + n;
-  const title = [1, 3, 7, 11, 13].map((step) => word((rank * step) % 30_000)).join(" ");
-
-  return { proposal: { content: { title: `${title} ${rank}` } } };
-}
+const BATCH_ROWS = 10_000;
+const BATCHES = 3;
+const IDLE_GATES = 200;
+const GATE_EVERY_MS = 10;
 
 async function startServer(db) {
   const child = spawn(process.execPath, [CLI, "serve", "--db", db, "--port", "0"]);
@@ -30,20 +29,97 @@ async function startServer(db) {
   return { child, url: JSON.parse(line).url };
 }
 
-/** Each client has a token and a connection of its own. */
+/** Each client has a token and a connection of its own. It sends and returns JSON as bytes. */
 function client(url, token) {
   const agent = new Agent({ keepAlive: true });
   const options = { method: "POST", agent, headers: { authorization: `Bearer ${token}` } };
 
-  return async (input) => {
-    const sent = request(`${url}/v1/admit`, options).end(JSON.stringify(input));
-    const [response] = await once(sent, "response");
+  return async (route, body) => {
+    const [response] = await once(request(`${url}/v1/${route}`, options).end(body), "response");
+    const answer = await buffer(response);
+    if (![200, 422].includes(response.statusCode)) throw new Error(`${route}: ${answer}`);
 
-    return (await json(response)).node?.id;
+    return answer;
   };
 }
 
+async function measureWrites(library, admin, clients) {
+  const ids = [];
+  const ms = { library: 0, server: 0 };
+  const each = CLIENTS * WRITES_EACH;
+
+  for (let round = 0; round < ROUNDS; round += 1) {
+    const inputs = range(CELLS + round * each, each)
+      .map(note)
+      .map(({ title, body }) => ({ proposal: { content: { title, body } } }));
+    const bodies = inputs.map((input) => JSON.stringify(input));
+
+    async function writeAll(post, index) {
+      for (const body of bodies.slice(index * WRITES_EACH, (index + 1) * WRITES_EACH))
+        ids.push(JSON.parse(await post("admit", body)).node.id);
+    }
+
+    ms.library += await timed(async () => {
+      for (const input of inputs) await library.call("admit", input);
+    });
+    ms.server += await timed(() => Promise.all(clients.map(writeAll)));
+  }
+
+  for (const ref of ids) await admin.call("cell.show", { ref });
+
+  const rate = (side) => Math.round((ids.length / ms[side]) * 1000);
+
+  console.log(
+    `${ids.length} writes, none failed or lost: ${rate("server")} / ${rate("library")} a second = ` +
+      `${(ms.library / ms.server).toFixed(2)} (target: at least 3)`,
+  );
+}
+
+async function measureGates(asker, loader) {
+  const question = JSON.stringify({ program: "gate-0", standing: true });
+  const waits = { idle: [], busy: [] };
+  const [batches, worst] = [[], []];
+
+  async function ask() {
+    await sleep(GATE_EVERY_MS);
+
+    return timed(() => asker("gate", question));
+  }
+
+  for (let round = 0; round < BATCHES; round += 1) {
+    const proposal = proposals(10 * CELLS + round * BATCH_ROWS, BATCH_ROWS);
+    const body = JSON.stringify({ proposal: proposal.map(({ evidence: _, ...row }) => row) });
+    const during = [];
+
+    await sleep(2000);
+    for (const _ of range(0, IDLE_GATES)) waits.idle.push(await ask());
+
+    void timed(() => loader("admit", body)).then((ms) => batches.push(ms));
+    while (batches.length === round) during.push(await ask());
+
+    waits.busy.push(...during);
+    worst.push(Math.max(...during));
+  }
+
+  const [a, b] = [waits.busy, waits.idle].map((times) => percentile(times, 0.95));
+
+  report(
+    "A gate's worst wait, against the batch",
+    { a: Math.max(...worst), b: median(batches) },
+    0.1,
+  );
+  report("A gate's 95th percentile in a batch, against when idle", { a, b }, 3);
+}
+
+function peakMegabytes(pid) {
+  const kibibytes = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1];
+
+  return Math.round(kibibytes * 0.001024);
+}
+
 await inScratchFolder(async (folder) => {
+  Object.assign(process.env, { HOME: folder, USERPROFILE: folder });
+
   const [direct, served] = ["direct", "served"].map((name) => join(folder, `${name}.sqlite3`));
   await buildStore(direct, CELLS);
   copyFileSync(direct, served);
@@ -60,34 +136,11 @@ await inScratchFolder(async (folder) => {
       clients.push(client(url, token));
     }
 
-    const ids = [];
-    const ms = { library: 0, server: 0 };
+    await measureWrites(library, admin, clients);
+    console.log(`The server's peak memory: ${peakMegabytes(child.pid)} MB (target: 400)`);
 
-    for (let round = 0; round < ROUNDS; round += 1) {
-      ms.library += await timed(async () => {
-        for (let n = 0; n < CLIENTS * WRITES_EACH; n += 1)
-          await library.call("admit", note(round, 0, n));
-      });
-
-      const writeAll = async (write, index) => {
-        for (let n = 0; n < WRITES_EACH; n += 1) ids.push(await write(note(round, index, n)));
-      };
-      ms.server += await timed(() => Promise.all(clients.map(writeAll)));
-    }
-
-    let lost = 0;
-    for (const ref of ids.filter(Boolean))
-      await admin.call("cell.show", { ref }).catch(() => lost++);
-
-    const rate = (side) => Math.round((ids.length / ms[side]) * 1000);
-    const peakKib = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1];
-
-    console.log(`${ids.length} writes: ${ids.filter((id) => !id).length} errors, ${lost} lost`);
-    console.log(
-      `${rate("server")} / ${rate("library")} writes a second = ` +
-        `${(ms.library / ms.server).toFixed(2)} (target: at least 0.5)`,
-    );
-    console.log(`The server's peak memory: ${Math.round(peakKib / 1024)} MB (target: 400)`);
+    await measureGates(clients[0], clients[1]);
+    console.log(`The same, after the batches: ${peakMegabytes(child.pid)} MB`);
   } finally {
     child.kill();
     await Promise.all([once(child, "exit"), library.close(), admin.close()]);

@@ -35,7 +35,7 @@ const placeFields = () => ({
   branch: labelSchema(255).optional().describe("A git branch other than the default one"),
 });
 
-/** The default branch, and a checkout that is on none, have the project's own state. */
+/** The default branch, and a main checkout that is on none, have the project's own state. */
 async function onBranch(input: Record<string, unknown>, context: Context) {
   const isOwn = (input.project ?? context.caller.project) === context.caller.project;
 

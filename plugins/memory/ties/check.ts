@@ -69,7 +69,7 @@ function checkCode(checkout: Checkout, tie: CodeTie): Finding {
 }
 
 function checkBranch(repository: Repository, { branch, base, tip }: BranchTie): Finding {
-  if (repository.branch() === branch) return {};
+  if (repository.lineOfWork() === branch) return {};
   if (!base || !tip) return { hidden: true };
 
   const refs = repository.refsOf(branch);

@@ -237,6 +237,22 @@ test("each branch has its own state, and falls back on the project's", async () 
   expect([await load(call), await load(hotfix.call)]).toEqual(["Work on main", "Work on hotfix"]);
   expect(await start(call, repo.dir)).toEqual(["Work on main"]);
   expect(await start(hotfix.call, folder)).toEqual(["Work on hotfix"]);
+
+  const loose = join(temporaryFolder(), "loose");
+  repo.git("worktree", "add", "--detach", loose);
+  const detached = await openTestStore({ db, cwd: loose });
+
+  await detached.call("memory.save-state", { summary: "Work on nothing" });
+  expect([await load(call), await load(detached.call)]).toEqual([
+    "Work on main",
+    "Work on nothing",
+  ]);
+  expect(await start(detached.call, loose)).toEqual(["Work on nothing"]);
+
+  // A rebase that stops leaves its branch detached.
+  expect(() => repo.git("-C", folder, "rebase", "--root", "--exec", "false")).toThrow();
+  expect(await load(hotfix.call)).toBe("Work on hotfix");
+  repo.git("-C", folder, "rebase", "--abort");
 });
 
 test("a note for a branch is offered only there until that is merged", async () => {

@@ -32,13 +32,22 @@ export async function relatedForReading(context: Context): Promise<Related | und
   return pairs;
 }
 
-export const relatedSchema = () => z.object({ related: z.array(relatedCellSchema()) });
+export const relatedSchema = () =>
+  z.object({
+    related: z.array(relatedCellSchema()),
+    /** What to do about them, for a model that is shown no text. */
+    next: z.string().optional(),
+  });
+
+const NEXT =
+  "Say how yours stands to each related note, with the settle tool: " +
+  "{id, other, as: replaces|contradicts|duplicate|both}.";
 
 /** The reply to the write of one cell, with the cells that its writer may want to settle. */
 export async function withRelated<Result extends AdmitResult>(
   result: Result,
   context: Context,
-): Promise<Result & { related: RelatedCell[] }> {
+): Promise<Result & { related: RelatedCell[]; next?: string }> {
   const [pairs] = await context.extensions(RELATED);
   const { accepted, node } = result;
   if (!pairs || !accepted || !node) return { ...result, related: [] };
@@ -46,8 +55,9 @@ export async function withRelated<Result extends AdmitResult>(
   await pairs.compare([node.id]);
 
   const view = { project: node.scope.project };
+  const related = context.read((graph) => pairs.of(graph, node.id), view);
 
-  return { ...result, related: context.read((graph) => pairs.of(graph, node.id), view) };
+  return { ...result, related, ...(related.length > 0 && { next: NEXT }) };
 }
 
 export function relatedBlocks({
@@ -68,6 +78,6 @@ export function relatedBlocks({
         toned("muted", `(${actor}, ${createdAt.slice(0, 10)})`),
       ],
     })),
-    { line: ["Say how yours stands to it:", command] },
+    { line: ["Say how yours stands to it, with the settle tool or:", command] },
   ];
 }

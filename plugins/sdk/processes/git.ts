@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { fail, LIMITS, MAX_ANCESTORS, oneLine, toIso } from "../../../schemas/index.js";
 
 export const USUAL_DEFAULT_BRANCHES = ["main", "master", "trunk"];
@@ -37,11 +37,11 @@ export function checkoutRoot(folder: string): string | undefined {
   }
 }
 
-/** The branch that is checked out around a folder, unless it is the default one. */
+/** The line of work around a folder, unless it is the default one. */
 export function sideBranch(folder: string): string | undefined {
   const root = checkoutRoot(folder);
   const repository = root === undefined ? undefined : Repository.find(root).repository;
-  const branch = repository?.branch();
+  const branch = repository?.lineOfWork();
 
   return branch === undefined || branch === repository?.defaultBranch() ? undefined : branch;
 }
@@ -108,6 +108,21 @@ export class Repository {
 
   branch(): string | undefined {
     return this.ask("symbolic-ref", "--quiet", "HEAD")?.replace(/^refs\/heads\//, "");
+  }
+
+  /** The branch, also while it is being rebased. A linked worktree that has none goes by its own name. */
+  lineOfWork(): string | undefined {
+    const branch = this.branch();
+    const gitDir = branch === undefined ? this.ask("rev-parse", "--absolute-git-dir") : undefined;
+    if (!gitDir) return branch;
+
+    const rebased = ["rebase-merge", "rebase-apply"]
+      .map((folder) => join(gitDir, folder, "head-name"))
+      .filter(existsSync)
+      .map((file) => /^refs\/heads\/(.+)/.exec(readFileSync(file, "utf8"))?.[1])[0];
+    const isLinked = existsSync(join(gitDir, "commondir"));
+
+    return rebased ?? (isLinked ? `detached in ${basename(gitDir)}` : undefined);
   }
 
   /** The refs that a branch has here: its own, and that of `origin`. */

@@ -34,6 +34,8 @@ const INCIDENTAL = new Set(
     anymore only every each always must need new today via per up`),
 );
 
+const CHOOSES = new Set(indexTerms("use prefer"));
+
 /** A number is what changes, and a lone Latin letter is a scrap of some other word. */
 const VALUE_OR_SCRAP = /^v?\d|^[a-z]$/;
 /** As in `OPS-17`, which has nothing in common with `OPS-18`. */
@@ -51,18 +53,18 @@ export function subjectOf(text: string): string[] {
     .slice(0, COMPARED_TERMS);
 }
 
-/** `billing uses Postgres` against `billing uses MySQL`, but not against `search uses Postgres`. */
-function differInLastWord(a: string, b: string): boolean {
+/**
+ * `billing uses Postgres` against `billing uses MySQL`, or `use npm for installs` against `use pnpm
+ * for installs`. But not against `search uses Postgres`.
+ */
+function differInValue(a: string, b: string): boolean {
   const [left = [], right = []] = [a, b].map((text) =>
     indexTerms(text.slice(0, COMPARED_LENGTH).toLowerCase()),
   );
-  const last = left.length - 1;
+  const [at, another] = [...left.keys()].filter((place) => left[place] !== right[place]);
+  if (at === undefined || another || left.length < 3 || left.length !== right.length) return false;
 
-  return (
-    last >= 2 &&
-    left.length === right.length &&
-    left.findIndex((term, at) => term !== right[at]) === last
-  );
+  return at === left.length - 1 || CHOOSES.has(left[at - 1] ?? "");
 }
 
 /**
@@ -100,7 +102,7 @@ export function closenessTo(text: string, weights: ReadonlyMap<string, number>) 
 
     const telling =
       shared.length > 1 ||
-      (shared.length === 1 && (change || wording >= ONE_WORD || differInLastWord(text, other)));
+      (shared.length === 1 && (change || wording >= ONE_WORD || differInValue(text, other)));
     if (similarity === undefined)
       return telling ? (wording + BY_WORDS.change * change) / BY_WORDS.needed : 0;
 

@@ -28,6 +28,7 @@ describe("at the write", () => {
     [OLD, NEW],
     ["Port is 80", "Port is 443"],
     ["billing uses Postgres", "billing uses MySQL"],
+    ["Use npm for installs", "Use pnpm for installs"],
     ["Retries are safe for refunds", "Retries are not safe for refunds"],
     ["Support chat is provided by Intercom", "We cancelled Intercom"],
     ["连接池上限是20", "连接池上限是50"],

@@ -11,9 +11,16 @@ import {
   writePrivateFile,
 } from "../../sdk/index.js";
 import { eachSource } from "./embedder.js";
-import { removeModels } from "./local/files.js";
+import { intactFiles, removeModels } from "./local/files.js";
 import { embedQuery, loadVectorFunctions } from "./model.js";
-import { DEFAULT_MODEL, loadSettings, modelOf, type Settings, settingsFile } from "./settings.js";
+import {
+  DEFAULT_MODEL,
+  loadSettings,
+  modelOf,
+  type Settings,
+  settingsFile,
+  usableSettings,
+} from "./settings.js";
 
 /** A local model may first have to be loaded. */
 const FIRST_ANSWER_MS = 120_000;
@@ -191,7 +198,16 @@ export const local = defineOperation({
       keep: z.boolean().default(false).describe("Change nothing if a model is already set"),
     }),
   async run({ keep, ...request }, context) {
-    if (!keep || !existsSync(settingsFile())) {
+    const old = keep ? usableSettings() : undefined;
+    const isDamaged = old?.kind === "local" && !intactFiles(old.digest);
+
+    if (isDamaged && old.digest !== DEFAULT_MODEL.digest) {
+      fail("model_unavailable", `The files of ${old.model} are missing or damaged.`, {
+        remedy: "Set it up again with `recall embedder local`.",
+      });
+    }
+
+    if (!keep || isDamaged || !existsSync(settingsFile())) {
       const { setUpLocal } = await import("./local/set-up.js");
       const settings = await setUpLocal({ ...request, batchSize: LOCAL_BATCH }, context);
 

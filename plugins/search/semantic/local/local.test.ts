@@ -268,8 +268,9 @@ test("install sets the model up unless told not to, and damaged files leave word
   expect((await recall(["install"])).json.model.name).toContain(DEFAULT_MODEL.model);
 
   truncateSync(home.path(`${MODELS}/${DEFAULT_MODEL.digest}/model.onnx`), 1000);
-  await recall(["install"]);
-  expect(hub.requests).toHaveLength(3);
+  expect((await recall(["install"], { env: { HF_HUB_OFFLINE: "1" } })).json.model).toMatchObject({
+    error: { code: "model_unavailable" },
+  });
   expect((await recall(["remember", MONEY])).code).toBe(0);
 
   expect(await recall(["search", "cents"])).toMatchObject({
@@ -280,6 +281,8 @@ test("install sets the model up unless told not to, and damaged files leave word
     expect.objectContaining({ name: "model", status: "warn" }),
   );
 
-  await recall(["embedder", "local"]);
+  await recall(["install"]);
+  await recall(["install"]);
+  expect(hub.requests).toHaveLength(6);
   expect((await recall(["search", ASKED])).json.results[0].title).toBe(MONEY);
 });
