@@ -3,7 +3,7 @@ import { getManyValues, none } from "stream-chain/defs.js";
 import { Assembler } from "stream-json/assembler.js";
 import { jsonParser, type TokenSource } from "stream-json/parser.js";
 import { config } from "zod";
-import { fail, LIMITS, plural, RecallError } from "../../schemas/index.js";
+import { fail, LIMITS, RecallError } from "../../schemas/index.js";
 
 interface Tokenizer {
   /** `none` ends the input. The parser's own types leave that out. */
@@ -44,10 +44,7 @@ export async function streamedValue(pieces: AsyncIterable<string>, name: string)
   } catch (error) {
     if (error instanceof RecallError) throw error;
 
-    const [row] = assembler.path;
-    const after = typeof row === "number" ? `, after ${plural(row, "row")}` : "";
-
-    fail("invalid_json", `${name} is not valid JSON: it breaks at line ${line}${after}.`);
+    fail("invalid_json", `${name} is not valid JSON: it breaks at line ${line}.`);
   }
 
   return assembler.current;
