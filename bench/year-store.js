@@ -92,9 +92,13 @@ export async function buildYear(db, scale, folder) {
     const refused = (await recall.call("admit", { proposal })).results.find((row) => row.issues[0]);
     if (refused) throw new Error(`A note was refused: ${refused.issues[0].message}`);
 
-    for (const end = Math.min(commits, commit + commitsPerBatch); commit < end; commit += 1) {
-      now += commitMs;
-      await ship(recall, commit, now);
+    // The services' pipelines run side by side, so their writes share a flush as on a server.
+    for (const end = Math.min(commits, commit + commitsPerBatch); commit < end; ) {
+      const wave = range(commit, Math.min(SERVICES, end - commit));
+
+      commit += wave.length;
+      now += wave.length * commitMs;
+      await Promise.all(wave.map((number) => ship(recall, number, now)));
     }
 
     const seconds = ((Date.now() - started) / 1000).toFixed(0);
