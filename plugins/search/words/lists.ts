@@ -1,12 +1,15 @@
 import {
   type CellFilter,
   type Facet,
+  firstOf,
   type Graph,
   NOT_INDEX_CELL,
   type SqlValue,
 } from "../../sdk/index.js";
+import { passing } from "./passing.js";
 import type { Match } from "./relevance.js";
-import { allOf, foldTag } from "./tables.js";
+import { foldTag } from "./tables.js";
+import { TermIndex } from "./term-index.js";
 
 /** A cell has a project and a type even when it has no such tag. */
 const OWN_COLUMNS = new Map([
@@ -14,22 +17,29 @@ const OWN_COLUMNS = new Map([
   ["type", "kind"],
 ]);
 
+function* holdersOfAll(index: TermIndex, terms: string[]): Generator<{ seq: number }> {
+  if (index.holders(terms).includes(0)) return;
+
+  const [rarest, ...others] = terms
+    .map((term) => index.postings(term))
+    .sort((a, b) => a.size - b.size);
+  if (!rarest) return;
+
+  for (let place = rarest.size - 1; place >= 0; place -= 1) {
+    const seq = rarest.seq(place);
+    if (others.every((postings) => postings.has(seq))) yield { seq };
+  }
+}
+
 /** The newest active cells that hold every one of the terms. */
 export function cellsWithAll(
   graph: Graph,
   terms: string[],
   limit: number,
 ): Pick<Match, "id" | "seq">[] {
-  if (terms.length === 0) return [];
+  const holders = holdersOfAll(new TermIndex(graph.sql), terms);
 
-  const { condition, params } = graph.where({ active: true });
-
-  return graph.sql.all(
-    `SELECT cells.id, cells.seq FROM search_text CROSS JOIN cells_v1 AS cells ON cells.seq = search_text.rowid
-     WHERE search_text MATCH :match AND ${condition}
-     ORDER BY search_text.rowid DESC LIMIT :limit`,
-    { ...params, match: allOf(terms.map((text) => ({ text }))), limit },
-  );
+  return firstOf(passing(graph, { active: true }, holders, limit), limit).map(([, cell]) => cell);
 }
 
 /** Every cell that a search could find, with its index terms between spaces. */
@@ -42,7 +52,7 @@ export function indexedCells(
   return graph.sql.iterate(
     `SELECT cells.id, cells.seq, cells.importance, cells.created_at AS createdAt,
             search_text.title || search_text.body AS terms
-     FROM cells_v1 AS cells CROSS JOIN search_text ON search_text.rowid = cells.seq WHERE ${condition}`,
+     FROM cells_v1 AS cells CROSS JOIN search_text ON search_text.seq = cells.seq WHERE ${condition}`,
     params,
   );
 }

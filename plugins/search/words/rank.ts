@@ -11,6 +11,7 @@ import {
   type Query,
   round,
 } from "../../sdk/index.js";
+import { importanceFactor } from "./best-first.js";
 import { totalsOf } from "./rarity.js";
 import { findMatches, holdsAll, type Match } from "./relevance.js";
 
@@ -27,9 +28,9 @@ export interface CellQuery extends Query {
   neighbours?: Neighbours;
 }
 
-/** The score at full confidence. Importance moves it by a quarter either way. */
+/** The score at full confidence. */
 function ceilingOf({ relevance, importance }: Match): number {
-  return relevance * (0.75 + importance / 2);
+  return relevance * importanceFactor(importance);
 }
 
 function keywordMatches(

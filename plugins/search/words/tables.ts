@@ -3,13 +3,17 @@ import {
   indexTerms,
   isIndexActor,
   normalized,
+  REPLAY,
   type Sql,
   type WritePath,
 } from "../../sdk/index.js";
+import { mergeIfDue, unmerge } from "./merge.js";
+import { standingOf } from "./postings.js";
 
 /**
- * Text is split by `terms.ts` before FTS5 sees it, so FTS5 only has to split on spaces. A row's id
- * is its cell's journal position. Every cell is indexed, since an old wording leads to its correction.
+ * `search_text` has each cell's terms, by its position in the journal. Every cell is indexed, since
+ * an old wording leads to its correction. `search_postings` has each term's cells up to the position
+ * `merged`, which are also those that the totals count. `holders` counts the earlier blocks too.
  */
 export const MIGRATIONS = [
   `
@@ -25,19 +29,31 @@ export const MIGRATIONS = [
     PRIMARY KEY (family, value, seq)
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  DROP TABLE search_text;
+  CREATE TABLE search_text (
+    seq      INTEGER PRIMARY KEY,
+    standing INTEGER NOT NULL,
+    title    TEXT NOT NULL,
+    body     TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE search_postings (
+    term     TEXT NOT NULL,
+    block    INTEGER NOT NULL,
+    holders  INTEGER NOT NULL,
+    postings BLOB NOT NULL,
+    UNIQUE (term, block)
+  ) STRICT;
+
+  ALTER TABLE search_totals ADD COLUMN merged INTEGER NOT NULL DEFAULT 0;
+  UPDATE search_totals SET cells = 0, length = 0;
+  `,
+  REPLAY,
 ];
 
 export function foldTag(text: string): string {
   return normalized(text).trim().toLowerCase();
-}
-
-/** An FTS5 expression. Terms are quoted, so none is ever read as an operator. */
-export function allOf(terms: readonly { text: string }[]): string {
-  return terms.map(({ text }) => `"${text}"`).join(" AND ");
-}
-
-export function anyOf(terms: readonly { text: string }[]): string {
-  return terms.map((term) => allOf([term])).join(" OR ");
 }
 
 /** Spaces on both sides of every term let the scorer count one with a plain substring search. */
@@ -45,58 +61,52 @@ function column(text: string): string {
   return ` ${indexTerms(text).join(" ")} `;
 }
 
-function addCell({ seq, actor, content }: EntryOf<"cell">, sql: Sql): void {
-  if (!content || isIndexActor(actor)) return;
+/** Returns the length of the cell's terms. */
+function addCell({ seq, actor, data, content }: EntryOf<"cell">, sql: Sql): number {
+  if (!content || isIndexActor(actor)) return 0;
 
   const { title, body, summary, tags, sourceRefs } = content;
   // A title that was taken from the body is not counted twice.
   const rest = body.trim() === title ? "" : body;
   const others = [rest, summary, ...Object.values(tags).flat(), ...sourceRefs].join("\n");
-  const columns = [column(title), column(others)];
+  const [ofTitle, ofOthers] = [column(title), column(others)];
 
-  sql.run("INSERT INTO search_text (rowid, title, body) VALUES (?, ?, ?)", seq, ...columns);
-  // A statement that could change several rows takes a savepoint, at which FTS5 flushes.
-  sql.run(
-    "UPDATE search_totals SET cells = cells + 1, length = length + ? WHERE rowid = 1",
-    columns.join("").length,
-  );
+  sql.run("INSERT INTO search_text VALUES (?, ?, ?, ?)", seq, standingOf(data), ofTitle, ofOthers);
 
   for (const [family, values] of Object.entries(tags)) {
     for (const value of values.map(foldTag)) {
       sql.run("INSERT OR IGNORE INTO search_tags VALUES (?, ?, ?)", foldTag(family), value, seq);
     }
   }
+
+  return ofTitle.length + ofOthers.length;
 }
 
 function removeCell(id: string, sql: Sql): void {
-  const row = sql.get<{ seq: number; length: number }>(
-    `SELECT seq, length(title) + length(body) AS length
-     FROM cells_v1 AS cells JOIN search_text ON search_text.rowid = seq WHERE id = ?`,
+  const row = sql.get<{ seq: number }>(
+    "SELECT seq FROM cells_v1 JOIN search_text USING (seq) WHERE id = ?",
     id,
   );
   if (!row) return;
 
-  sql.run("UPDATE search_totals SET cells = cells - 1, length = length - ?", row.length);
-  sql.run("DELETE FROM search_text WHERE rowid = ?", row.seq);
+  unmerge(sql, row.seq);
+  sql.run("DELETE FROM search_text WHERE seq = ?", row.seq);
   sql.run("DELETE FROM search_tags WHERE seq = ?", row.seq);
 }
 
 export const writePath: WritePath = {
   project(entry, sql) {
-    if (entry.action === "cell") addCell(entry, sql);
-    else if (entry.action === "purge") removeCell(entry.targetId, sql);
+    if (entry.action === "purge") removeCell(entry.targetId, sql);
+
+    mergeIfDue(sql, entry.seq, entry.action === "cell" ? addCell(entry, sql) : 0);
   },
 
   reset(sql) {
     sql.exec(`
       DELETE FROM search_text;
+      DELETE FROM search_postings;
       DELETE FROM search_tags;
-      UPDATE search_totals SET cells = 0, length = 0;
+      UPDATE search_totals SET cells = 0, length = 0, merged = 0;
     `);
-  },
-
-  // FTS5 deletes by adding a marker, which itself holds the term. Only a full rewrite drops both.
-  compact(sql) {
-    sql.run("INSERT INTO search_text (search_text) VALUES ('rebuild')");
   },
 };
