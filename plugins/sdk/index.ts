@@ -389,6 +389,7 @@ export {
 export { checkoutRoot, Repository, sideBranch, USUAL_DEFAULT_BRANCHES } from "./processes/git.js";
 export { periodicTask } from "./processes/periodic-task.js";
 export { progressNotices } from "./processes/progress.js";
+export { aloneAmong } from "./reading/alone.js";
 export { Budget, DEFAULT_WORDS, sizeOf, textIfOver } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
 export { type Change, changes } from "./reading/changes.js";

@@ -21,11 +21,12 @@ export function sizeOf(lines: readonly string[]): Size {
 
   for (const line of lines) {
     const json = JSON.stringify(line);
-    const ascii = json.replace(/[\u0080-\uffff]/g, "").length;
+    const bytes = Buffer.byteLength(json);
+    const ascii = bytes === json.length ? bytes : json.replace(/[\u0080-\uffff]/g, "").length;
 
     size.words += line.match(/\S+/g)?.length ?? 0;
     size.characters += line.length + 1;
-    size.tokens += Math.ceil(ascii / ASCII_PER_TOKEN + (Buffer.byteLength(json) - ascii) / 2);
+    size.tokens += Math.ceil(ascii / ASCII_PER_TOKEN + (bytes - ascii) / 2);
   }
 
   return size;
@@ -64,22 +65,25 @@ export class Budget {
   }
 
   fits(lines: readonly string[]): boolean {
-    const { words, characters, tokens } = sizeOf(lines);
-    const left = this.#left;
-
-    return words <= left.words && characters <= left.characters && tokens <= left.tokens;
+    return this.#holds(sizeOf(lines));
   }
 
   /** Spends the room for all of the lines, or for none. */
   take(lines: readonly string[]): boolean {
-    if (!this.fits(lines)) return false;
+    const size = sizeOf(lines);
+    if (!this.#holds(size)) return false;
 
-    const { words, characters, tokens } = sizeOf(lines);
-    this.#left.words -= words;
-    this.#left.characters -= characters;
-    this.#left.tokens -= tokens;
+    this.#left.words -= size.words;
+    this.#left.characters -= size.characters;
+    this.#left.tokens -= size.tokens;
 
     return true;
+  }
+
+  #holds({ words, characters, tokens }: Size): boolean {
+    const left = this.#left;
+
+    return words <= left.words && characters <= left.characters && tokens <= left.tokens;
   }
 }
 

@@ -1,8 +1,8 @@
 import type { Graph } from "../../../kernel/index.js";
-import type { Assessment, Cell } from "../../../schemas/index.js";
+import { type Assessment, type Cell, lazy } from "../../../schemas/index.js";
 import { bearingOf } from "../points/ties.js";
 import type { Change } from "./changes.js";
-import { type NewerOf, withCorrections } from "./corrections.js";
+import { Corrections, type NewerOf } from "./corrections.js";
 import { changeNote, newerNote } from "./lines.js";
 import { SECTIONS, type Section } from "./packet.js";
 import { fallenPremises } from "./premises.js";
@@ -18,12 +18,15 @@ const SECTION_OF_KIND = new Map<string, Section>([
   ["objective", "tasks"],
 ]);
 
-/** A cell that the packet would like to show. */
-export interface Candidate {
+interface Description {
   cell: Cell;
   assessment: Assessment;
   section: Section;
   notes: string[];
+}
+
+/** A cell that the packet would like to show. Use it within the read that made it. */
+export interface Candidate extends Description {
   /** The cells that it must not be shown without. */
   needs: string[];
 }
@@ -46,7 +49,7 @@ function sectionOf(
   return SECTION_OF_KIND.get(cell.kind) ?? "relevant_memory";
 }
 
-function candidateOf(graph: Graph, id: string, corrects: boolean, change?: Change): Candidate {
+function describe(graph: Graph, id: string, corrects: boolean, change?: Change): Description {
   const cell = graph.cell(id);
   const assessment = graph.assess(id);
   const active = cell.status === "active";
@@ -69,18 +72,45 @@ function candidateOf(graph: Graph, id: string, corrects: boolean, change?: Chang
     ...bearing.notes,
   ];
 
-  const challenger = assessment.challengers.find(
-    (voice) => voice.kind !== "verdict" && graph.sees(voice.id),
-  );
-  const needs = active && challenger ? [challenger.id] : [];
+  return { cell, assessment, section: sectionOf(cell, assessment, { corrects, doubtful }), notes };
+}
 
-  return {
-    cell,
-    assessment,
-    section: sectionOf(cell, assessment, { corrects, doubtful }),
-    notes,
-    needs,
-  };
+/** Most candidates find no room, so a cell is read only once something of it is asked for. */
+class LazyCandidate implements Candidate {
+  readonly needs: string[] = [];
+  readonly #described: () => Description;
+
+  constructor(read: () => Description) {
+    this.#described = lazy(read);
+  }
+
+  get cell(): Cell {
+    return this.#described().cell;
+  }
+
+  get assessment(): Assessment {
+    return this.#described().assessment;
+  }
+
+  get notes(): string[] {
+    return this.#described().notes;
+  }
+
+  get section(): Section {
+    return this.#described().section;
+  }
+
+  set section(section: Section) {
+    this.#described().section = section;
+  }
+}
+
+/** The challenger that an active cell is shown with. */
+function challengerOf(graph: Graph, id: string): string[] {
+  const { status, challengers } = graph.assess(id);
+  const challenger = challengers.find((voice) => voice.kind !== "verdict" && graph.sees(voice.id));
+
+  return status === "active" && challenger ? [challenger.id] : [];
 }
 
 /** Sections are read in order, so a newer note joins the older one's if its own comes later. */
@@ -98,16 +128,21 @@ export function candidatesFor(
   changed: ReadonlyMap<string, Change> = new Map(),
   newerOf?: NewerOf,
 ): Map<string, Candidate> {
-  const ranked = withCorrections(
-    graph,
+  const corrections = new Corrections(graph, ids);
+  const ranked = corrections.order(
     ids.map((id) => ({ id, score: 0 })),
     newerOf,
   );
+
+  const candidateOf = (id: string, corrects: boolean, change?: Change): Candidate => {
+    const candidate = new LazyCandidate(() => describe(graph, id, corrects, change));
+    if (!corrections.isAlone(id)) candidate.needs.push(...challengerOf(graph, id));
+
+    return candidate;
+  };
+
   const candidates = new Map(
-    ranked.map(({ id, corrects }) => [
-      id,
-      candidateOf(graph, id, corrects.length > 0, changed.get(id)),
-    ]),
+    ranked.map(({ id, corrects }) => [id, candidateOf(id, corrects.length > 0, changed.get(id))]),
   );
 
   for (const { id, corrects } of ranked) {
@@ -123,7 +158,7 @@ export function candidatesFor(
   for (const { id, newer } of ranked.toReversed()) {
     const older = candidates.get(id);
     later.add(id);
-    older?.notes.unshift(...newerNote(newer));
+    if (newer.length > 0) older?.notes.unshift(...newerNote(newer));
 
     for (const above of newer.flatMap((each) =>
       later.has(each) ? [] : (candidates.get(each) ?? []),
@@ -135,7 +170,7 @@ export function candidatesFor(
   // A cell that only raises a concern is no correction, so nothing has brought it in yet.
   for (const { needs } of candidates.values()) {
     for (const id of needs) {
-      if (!candidates.has(id)) candidates.set(id, candidateOf(graph, id, true));
+      if (!candidates.has(id)) candidates.set(id, candidateOf(id, true));
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Graph } from "../../../kernel/index.js";
 import { isOffered } from "../points/ties.js";
+import { aloneAmong } from "./alone.js";
 
 /** How many challengers of one cell are pulled in without having matched the query. */
 const MAX_CHALLENGERS = 3;
@@ -24,14 +25,18 @@ export interface Ranked extends Scored {
 /** Puts each cell's corrections above it, even those that share no word with the query. */
 export class Corrections {
   readonly #graph: Graph;
+  readonly #alone: Set<string>;
   readonly #latest = new Map<string, string>();
   /** For each cell, the matches that contradict it. */
   readonly #matchedChallengers = new Map<string, string[]>();
 
   constructor(graph: Graph, matched: readonly string[] = []) {
     this.#graph = graph;
+    this.#alone = aloneAmong(graph, matched);
 
     for (const id of matched) {
+      if (this.isAlone(id)) continue;
+
       const targets = graph.outgoing(id).filter(({ kind }) => kind === "contradicts");
       if (targets.length === 0 || !this.#isLive(id)) continue;
 
@@ -39,6 +44,11 @@ export class Corrections {
         this.#matchedChallengers.set(target, [...(this.#matchedChallengers.get(target) ?? []), id]);
       }
     }
+  }
+
+  /** Whether it is one of the matches, and never had an edge or a verdict. */
+  isAlone(id: string): boolean {
+    return this.#alone.has(id);
   }
 
   /** The last link of the cell's chain. */
@@ -60,6 +70,8 @@ export class Corrections {
 
   /** The active cells that directly correct this one. */
   of(id: string): string[] {
+    if (this.isAlone(id)) return [];
+
     const latest = this.latest(id);
     const successor = latest !== id && this.#graph.status(latest) === "active" ? [latest] : [];
     const heaviest = this.#graph

@@ -34,8 +34,9 @@ const QUESTION = /^(?:wh(?:at|en|ere|ich|o|y)|how|did|does|would) |\?\s*$/i;
 /** Letters that have no decomposition, as people type them without the keyboard for it. */
 const PLAIN_LETTERS: Record<string, string> = { ø: "o", æ: "ae", œ: "oe", đ: "d", ł: "l" };
 
-const MAX_KEPT_STEMS = 50_000;
-const stems = new Map<string, string>();
+/** Most words recur, and finding a word's terms takes many times as long as looking them up. */
+const KEPT = { words: 50_000, length: 32 };
+const known = new Map<string, string[]>();
 
 const stopTerms = lazy(() => new Set(wordsIn(STOP_WORDS).map(toTerm)));
 const fillerTerms = lazy(() => new Set(wordsIn(FILLER_WORDS).map(toTerm)));
@@ -86,34 +87,15 @@ function fold(word: string): string {
   return lower.replace(/[øæœđł]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
 
-function stemOf(word: string): string {
-  let term = stems.get(word);
-
-  if (term === undefined) {
-    if (stems.size >= MAX_KEPT_STEMS) stems.clear();
-
-    // A word can be a slice of its whole text, which the map must not keep alive.
-    const own = Buffer.from(word, "latin1").toString("latin1");
-    term = stem(baseForms().get(own) ?? own);
-    stems.set(own, term);
-  }
-
-  return term;
-}
-
 function toTerm(word: string): string {
   const clipped =
     word.length > MAX_TERM_LENGTH ? [...word].slice(0, MAX_TERM_LENGTH).join("") : word;
 
-  return /^[a-z]+$/.test(clipped) ? stemOf(clipped) : clipped;
+  return /^[a-z]+$/.test(clipped) ? stem(baseForms().get(clipped) ?? clipped) : clipped;
 }
 
-function addCompound(compound: string, terms: string[]): void {
-  if (PLAIN_WORD.test(compound)) {
-    terms.push(toTerm(compound.toLowerCase()));
-
-    return;
-  }
+function termsOf(compound: string): string[] {
+  if (PLAIN_WORD.test(compound)) return [toTerm(compound.toLowerCase())];
 
   const spelled = compound
     .replace(/'s$/i, "")
@@ -132,6 +114,7 @@ function addCompound(compound: string, terms: string[]): void {
     .replace(/(?<=\d) (?=\d)/g, "·")
     .replaceAll(" ", "");
   const words = parts.length > 1 ? [...parts, whole] : parts;
+  const terms: string[] = [];
 
   for (const word of words) {
     terms.push(toTerm(word));
@@ -140,6 +123,24 @@ function addCompound(compound: string, terms: string[]): void {
       if (piece && !parts.includes(piece)) terms.push(toTerm(piece));
     }
   }
+
+  return terms;
+}
+
+function keptTermsOf(compound: string): string[] {
+  if (compound.length > KEPT.length) return termsOf(compound);
+  if (known.size >= KEPT.words) known.clear();
+
+  // A word can be a slice of its whole text, which the map must not keep alive.
+  const own = Buffer.from(compound).toString();
+  const terms = termsOf(own);
+  known.set(own, terms);
+
+  return terms;
+}
+
+function addCompound(compound: string, terms: string[]): void {
+  for (const term of known.get(compound) ?? keptTermsOf(compound)) terms.push(term);
 }
 
 function addUnspaced(run: string, terms: string[], withCharacters: boolean): void {

@@ -78,6 +78,17 @@ function selectCells(graph: Graph, query: CellQuery, limit: number, newerOf?: Ne
   return { candidates, capped: Math.max(pinned.length, matched.length, changed.size) >= limit };
 }
 
+/** The place of the last of these cells that is active and pinned, in whichever project. */
+function lastPinned(graph: Graph, ids: string[]): number {
+  const also = {
+    condition: "cells.id IN (SELECT value FROM json_each(:ids))",
+    params: { ids: JSON.stringify(ids) },
+  };
+  const pinned = new Set(graph.from({ projects: undefined }).activeCells({ pinned: true, also }));
+
+  return ids.findLastIndex((id) => pinned.has(id));
+}
+
 async function packetFor(
   request: z.output<ReturnType<typeof compileInput>>,
   context: Context,
@@ -97,11 +108,10 @@ async function packetFor(
   return context.read(
     (graph) => {
       const { candidates, capped } = selectCells(graph, query, limit, related?.newerOf);
-      const packet = packetBuilder(task, Budget.of(request), candidates, capped);
+      const packet = packetBuilder(graph, task, Budget.of(request), candidates, capped);
       const ids = [...candidates.keys()];
 
-      const pinned = ids.findLastIndex((id) => candidates.get(id)?.notes.includes("pinned"));
-      const lead = pinned + 1 + CELLS_BEFORE_PROGRAMS;
+      const lead = lastPinned(graph, ids) + 1 + CELLS_BEFORE_PROGRAMS;
 
       for (const id of ids.slice(0, lead)) packet.addCell(id);
       for (const program of programs?.standingOn(ids, { asOf, limit: MAX_PROGRAMS }) ?? []) {

@@ -1,8 +1,11 @@
 import {
   type Budget,
   type Candidate,
+  type Cell,
   claimText,
   fail,
+  firstOf,
+  type Graph,
   inert,
   type Packet,
   programLine,
@@ -17,6 +20,9 @@ const TEXT_LENGTHS = [320, 120, 48];
 const OBJECTIVE_LENGTHS = [400, 200, 100, 50, 24];
 const OBJECTIVE_SHARE = 0.25;
 const LEFT_OUT_HANDLES = 10;
+/** No cell's tag is smaller, by any measure. */
+const LEAST_TAG = "[k:00000000 conf:0 eff:0 on:0000-00-00 by:]";
+const SHORTEST_HANDLE = "- k:00000000";
 
 interface Item {
   section: string;
@@ -28,8 +34,17 @@ function stateLine(shown: number, leftOut: number, capped: boolean): string {
   return `- ${shown} shown, ${leftOut}${capped ? "+" : ""} left out`;
 }
 
+/** A cell's line can be no smaller than this, which takes far less to learn than the line itself. */
+function leastLineOf(graph: Graph, id: string): string {
+  const row = graph.sql.get<{ seq: number }>("SELECT seq FROM cells_v1 WHERE id = ?", id);
+  const content = row && graph.sees(id) ? graph.journal.at(row.seq, "cell").content : undefined;
+
+  return `- ${content ? inert(claimText(content), Math.min(...TEXT_LENGTHS)) : ""} ${LEAST_TAG}`;
+}
+
 /** Fills a packet without ever passing its budget. */
 export function packetBuilder(
+  graph: Graph,
   task: string,
   budget: Budget,
   candidates: Map<string, Candidate>,
@@ -65,25 +80,40 @@ export function packetBuilder(
       }
     }
 
-    const members = [...group].reverse().flatMap((member) => candidates.get(member) ?? []);
+    const members = [...group].reverse().filter((member) => candidates.has(member));
 
-    const added = TEXT_LENGTHS.some((length) => {
-      const items = members.map(({ cell, assessment, section, notes }) => {
-        const line = `- ${inert(claimText(cell), length)} ${trustTag(cell, assessment, notes)}`;
+    if (!mayFit(members) || !addTogether(members)) unfit.add(id);
+  }
 
-        return { section, line, cellId: cell.id };
+  /** Once a cell has found no room, few of the rest will, and they need not be read whole. */
+  function mayFit(ids: string[]): boolean {
+    return (
+      unfit.size === 0 ||
+      (budget.fits(ids.map(() => `- ${LEAST_TAG}`)) &&
+        budget.fits(ids.map((id) => leastLineOf(graph, id))))
+    );
+  }
+
+  function addTogether(ids: string[]): boolean {
+    const members = ids
+      .flatMap((id) => candidates.get(id) ?? [])
+      .map(({ cell, assessment, section, notes }) => {
+        return { cell, section, claim: claimText(cell), tag: trustTag(cell, assessment, notes) };
+      });
+
+    return TEXT_LENGTHS.some((length) => {
+      const items = members.map(({ cell, section, claim, tag }) => {
+        const text = inert(claim, length);
+        const cut = text !== claim || (cell.summary !== undefined && cell.body !== "");
+
+        return { section, line: `- ${text} ${tag}`, cellId: cell.id, cut };
       });
       if (!add(items)) return false;
 
-      for (const { cell } of members) {
-        const hidden = cell.summary !== undefined && cell.body !== "";
-        shown.set(cell.id, hidden || inert(claimText(cell), length) !== claimText(cell));
-      }
+      for (const { cellId, cut } of items) shown.set(cellId, cut);
 
       return true;
     });
-
-    if (!added) unfit.add(id);
   }
 
   /** One line, at the first of the lengths that fits. */
@@ -147,18 +177,27 @@ export function packetBuilder(
 
   /** With the room that remains: the text that was cut, the cells left out, then the rest. */
   function addHandles(): void {
-    const cells = [...candidates.values()].map((candidate) => candidate.cell);
-    const cut = cells.filter(({ id }) => shown.get(id) === true);
-    const whole = cells.filter(({ id }) => shown.get(id) === false);
-    const absent = cells.filter(({ id, status }) => status === "active" && !shown.has(id));
+    for (const line of handleLines()) {
+      add([{ section: "expansion_handles", line }]);
+      if (!budget.fits([SHORTEST_HANDLE])) return;
+    }
+  }
 
-    const lines = [
-      ...cut.map(({ handle, body }) => `- ${handle}#content.${body ? "body" : "title"}`),
-      ...absent.slice(0, LEFT_OUT_HANDLES).map(({ handle }) => `- ${handle} (left out)`),
-      ...whole.map(({ handle }) => `- ${handle}`),
-    ];
+  function* handleLines(): Generator<string> {
+    const cellsShown = (cut: boolean): Cell[] =>
+      [...candidates].flatMap(([id, candidate]) => (shown.get(id) === cut ? candidate.cell : []));
 
-    for (const line of lines) add([{ section: "expansion_handles", line }]);
+    for (const { handle, body } of cellsShown(true)) {
+      yield `- ${handle}#content.${body ? "body" : "title"}`;
+    }
+
+    for (const id of firstOf(absent(), LEFT_OUT_HANDLES)) yield `- ${graph.handle(id)} (left out)`;
+    for (const { handle } of cellsShown(false)) yield `- ${handle}`;
+  }
+
+  function* absent(): Generator<string> {
+    for (const id of candidates.keys())
+      if (!shown.has(id) && graph.status(id) === "active") yield id;
   }
 
   return { addCell, addProgram, addSection, finish };

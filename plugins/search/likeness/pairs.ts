@@ -32,6 +32,7 @@ export interface Pair {
 }
 
 const SEQ_OF_ID = "(SELECT seq FROM cells_v1 WHERE id = :id)";
+const IS_OLDER_IN_A_PAIR = `SELECT 1 FROM likeness_pairs WHERE older = ${SEQ_OF_ID}`;
 
 /** Whether a writer has already said how the two stand to each other. */
 export function areLinked(graph: Graph, a: string, b: string): boolean {
@@ -106,6 +107,8 @@ export function relatedTo(graph: Graph, id: string): RelatedCell[] {
 
 /** A third person's judgement is no link between the two, so the newer one still has to be brought in. */
 export function newerOf(graph: Graph, id: string): string[] {
+  if (!graph.sql.get(IS_OLDER_IN_A_PAIR, { id })) return [];
+
   const clauses = `AND pairs.older = ${SEQ_OF_ID} ORDER BY closeness DESC, pairs.newer DESC`;
 
   return firstOf(openPairs(graph, clauses, id), MAX_NEWER).map(({ newer }) => newer);

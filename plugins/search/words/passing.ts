@@ -7,11 +7,21 @@ export interface Passed {
   seq: number;
   importance: number;
   createdAt: number;
+  actor: string;
+  stated: number;
   /** Whether it is active at present, whatever the moment that is read. */
   active: boolean;
 }
 
-type Row = [place: number, id: string, importance: number, createdAt: number, active: number];
+type Row = [
+  place: number,
+  id: string,
+  importance: number,
+  createdAt: number,
+  actor: string,
+  stated: number,
+  active: number,
+];
 
 /** Runs of items, from `first` of them to twice as many each time. */
 function* inRuns<Item>(items: Iterable<Item>, first: number): Generator<Item[]> {
@@ -45,7 +55,7 @@ export function* passing<Candidate extends { seq: number }>(
     // One JSON text crosses from SQLite several times faster than as many rows.
     const found = graph.sql.get<{ rows: string }>(
       `SELECT json_group_array(json_array(
-         asked.key, cells.id, cells.importance, cells.created_at,
+         asked.key, cells.id, cells.importance, cells.created_at, cells.actor, cells.stated,
          cells.status = 'active' AND coalesce(cells.expires_at > :moment, 1)
        )) AS rows
        FROM json_each(:asked) AS asked CROSS JOIN cells_v1 AS cells ON cells.seq = asked.value
@@ -54,11 +64,13 @@ export function* passing<Candidate extends { seq: number }>(
     );
     const rows: Row[] = JSON.parse(found?.rows ?? "[]");
 
-    for (const [place, id, importance, createdAt, active] of rows) {
+    for (const [place, id, importance, createdAt, actor, stated, active] of rows) {
       const candidate = run[place];
       if (!candidate) continue;
 
-      yield [candidate, { id, seq: candidate.seq, importance, createdAt, active: active === 1 }];
+      const { seq } = candidate;
+
+      yield [candidate, { id, seq, importance, createdAt, actor, stated, active: active === 1 }];
     }
   }
 }

@@ -52,6 +52,8 @@ function occurrences(column: string, term: string): number {
 }
 
 export function countIn({ title, body }: IndexedCell, term: string): number {
+  if (term === "") return 0;
+
   return TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
 }
 
@@ -97,9 +99,11 @@ export class Mentions {
 /** Reads a list of postings by their places in it. */
 export class Postings {
   readonly size: number;
+  readonly #bytes: Uint8Array;
   readonly #view: DataView;
 
   constructor(bytes: Uint8Array) {
+    this.#bytes = bytes;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.size = bytes.length / POSTING_BYTES;
   }
@@ -132,6 +136,13 @@ export class Postings {
     }
 
     return low;
+  }
+
+  /** Those of the cells after one position in the journal, and up to another. */
+  within({ after, upTo }: { after: number; upTo: number }): Postings {
+    const [from, to] = [this.seek(after + 1), this.seek(upTo + 1)];
+
+    return new Postings(this.#bytes.subarray(from * POSTING_BYTES, to * POSTING_BYTES));
   }
 
   has(seq: number): boolean {

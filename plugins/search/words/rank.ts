@@ -115,7 +115,10 @@ export function bestMatches(
 
   const scored = matches.flatMap((match) => {
     // An old wording stands in for the cell that replaced it, so it is ranked by that one.
-    const { status, effective } = graph.assess(match.active ? match.id : chains.latest(match.id));
+    const { status, effective } =
+      match.effective === undefined
+        ? graph.assess(match.active ? match.id : chains.latest(match.id))
+        : { status: "active", effective: match.effective };
     const { weight } = bearingOf(graph, match.id);
     const written = { start: match.createdAt, end: match.createdAt };
     const score =
@@ -124,19 +127,19 @@ export function bestMatches(
       (CONFIDENCE_FLOOR + (1 - CONFIDENCE_FLOOR) * effective) *
       (1 + (query.period ? DATE_BOOST * nearness(query.period, written) : 0));
 
-    return status === "active" && weight > 0 ? [{ ...match, score }] : [];
+    return status === "active" && weight > 0 ? [{ match, score }] : [];
   });
 
-  scored.sort((a, b) => b.score - a.score || b.seq - a.seq);
+  scored.sort((a, b) => b.score - a.score || b.match.seq - a.match.seq);
 
-  const active = scored.filter((match) => match.active);
+  const active = scored.filter(({ match }) => match.active);
   const cutoff = active[limit - 1]?.score ?? 0;
   const kept = new Set([
     ...active.slice(0, limit),
-    ...scored.filter((match) => !match.active && match.score >= cutoff).slice(0, MAX_REPLACED),
+    ...scored.filter(({ match, score }) => !match.active && score >= cutoff).slice(0, MAX_REPLACED),
   ]);
 
   return scored
-    .filter((match) => kept.has(match))
-    .map(({ id, score, lead }) => ({ id, score: round(score, 6), lead }));
+    .filter((each) => kept.has(each))
+    .map(({ match: { id, lead }, score }) => ({ id, score: round(score, 6), lead }));
 }

@@ -1,19 +1,21 @@
-import type { CellFilter, Graph } from "../../sdk/index.js";
+import { aloneAmong, type CellFilter, effectiveOf, type Graph } from "../../sdk/index.js";
 import { bestFirst } from "./best-first.js";
 import { type Passed, passing } from "./passing.js";
 import { countIn, type IndexedCell } from "./postings.js";
 import { weigh } from "./rarity.js";
+import { spanOf } from "./spans.js";
 import { TermIndex } from "./term-index.js";
 
 const MIN_POOL = 50;
 /** Some of the best cells are replaced or out of view, so this many times the pool are ranked. */
 const RANKED_AHEAD = 1.5;
 
-export interface Match extends Passed {
-  /** At the moment that is read. */
+export interface Match extends Pick<Passed, "id" | "seq" | "importance" | "createdAt"> {
   active: boolean;
   /** BM25 over all of the query's terms. */
   relevance: number;
+  /** The effective confidence of an active cell that no evidence bears on. */
+  effective?: number;
 }
 
 export function holdsAll({ sql }: Graph, seq: number, terms: string[]): boolean {
@@ -32,10 +34,13 @@ export function findMatches(
   filter: CellFilter,
   limit: number,
 ): Match[] {
+  const span = spanOf(graph.sql, filter);
+  if (!span) return [];
+
   const index = new TermIndex(graph.sql);
   const terms = weigh(index, texts).map(({ text, idf }) => ({
     idf,
-    postings: index.postings(text),
+    postings: index.postings(text).within(span),
   }));
 
   // Replaced cells have their own allowance, so a long chain of versions crowds nothing out.
@@ -43,16 +48,29 @@ export function findMatches(
   const averageLength = index.totals.length / index.totals.cells;
   const ranked = bestFirst(terms, averageLength, Math.ceil(RANKED_AHEAD * room.active));
   const isPresent = graph.view.asOf === undefined && graph.view.upTo === undefined;
-  const matches: Match[] = [];
+  const pool: { cell: Passed; active: boolean; relevance: number }[] = [];
 
   for (const [{ relevance }, cell] of passing(graph, filter, ranked, room.active)) {
     const status = isPresent && cell.active ? "active" : graph.status(cell.id);
     if ((status !== "active" && status !== "superseded") || room[status] === 0) continue;
 
     room[status] -= 1;
-    matches.push({ ...cell, active: status === "active", relevance });
+    pool.push({ cell, active: status === "active", relevance });
     if (room.active === 0) break;
   }
 
-  return matches;
+  const alone = aloneAmong(
+    graph,
+    pool.map(({ cell }) => cell.id),
+  );
+
+  return pool.map(({ cell, active, relevance }) => {
+    const { id, seq, importance, createdAt, actor, stated } = cell;
+    const effective =
+      active && alone.has(id)
+        ? effectiveOf({ stated, trust: graph.trust(actor), support: 0, challenge: 0 })
+        : undefined;
+
+    return { id, seq, importance, createdAt, active, relevance, effective };
+  });
 }

@@ -9,6 +9,7 @@ import {
 } from "../../sdk/index.js";
 import { mergeIfDue, unmerge } from "./merge.js";
 import { standingOf } from "./postings.js";
+import { closeSpanIfDue } from "./spans.js";
 
 /**
  * `search_text` has each cell's terms, by its position in the journal. Every cell is indexed, since
@@ -45,6 +46,8 @@ export const MIGRATIONS = [
     postings BLOB NOT NULL,
     UNIQUE (term, block)
   ) STRICT;
+
+  CREATE TABLE search_spans (up_to INTEGER PRIMARY KEY, earliest INTEGER, latest INTEGER) STRICT;
 
   ALTER TABLE search_totals ADD COLUMN merged INTEGER NOT NULL DEFAULT 0;
   UPDATE search_totals SET cells = 0, length = 0;
@@ -99,12 +102,14 @@ export const writePath: WritePath = {
     if (entry.action === "purge") removeCell(entry.targetId, sql);
 
     mergeIfDue(sql, entry.seq, entry.action === "cell" ? addCell(entry, sql) : 0);
+    closeSpanIfDue(sql, entry.seq);
   },
 
   reset(sql) {
     sql.exec(`
       DELETE FROM search_text;
       DELETE FROM search_postings;
+      DELETE FROM search_spans;
       DELETE FROM search_tags;
       UPDATE search_totals SET cells = 0, length = 0, merged = 0;
     `);
