@@ -1,4 +1,5 @@
 import {
+  aloneAmong,
   type Context,
   type Graph,
   isObject,
@@ -36,10 +37,11 @@ function preview(graph: Graph, program: Program): StandingProgram & { projects: 
 
 function standingOn(graph: Graph, cellIds: string[], limit: number): StandingProgram[] {
   const found = new Map<string, Program>();
+  const alone = aloneAmong(graph, cellIds);
 
   // A declared gate's own cell is never shown, so a risk against it is the only way to it.
   const challenged = cellIds
-    .filter((id) => graph.has(id) && graph.status(id) === "active")
+    .filter((id) => !alone.has(id) && graph.has(id) && graph.status(id) === "active")
     .flatMap((id) => challengedBy(graph, id));
 
   for (const id of new Set([...cellIds, ...challenged])) {

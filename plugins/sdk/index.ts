@@ -430,6 +430,7 @@ export {
 } from "./reading/policy.js";
 export { fallenPremises } from "./reading/premises.js";
 export { staleness } from "./reading/staleness.js";
+export { written } from "./reading/written.js";
 export {
   defineSandboxedPlugin,
   type LinkedCell,

@@ -13,6 +13,7 @@ import {
   type StandingProgram,
   sizeOf,
   trustTag,
+  written,
 } from "../../sdk/index.js";
 
 /** The lengths, in characters, that a text is tried at until it fits. */
@@ -36,10 +37,7 @@ function stateLine(shown: number, leftOut: number, capped: boolean): string {
 
 /** A cell's line can be no smaller than this, which takes far less to learn than the line itself. */
 function leastLineOf(graph: Graph, id: string): string {
-  const row = graph.sql.get<{ seq: number }>("SELECT seq FROM cells_v1 WHERE id = ?", id);
-  const content = row && graph.sees(id) ? graph.journal.at(row.seq, "cell").content : undefined;
-
-  return `- ${content ? inert(claimText(content), Math.min(...TEXT_LENGTHS)) : ""} ${LEAST_TAG}`;
+  return `- ${inert(claimText(written(graph, id)), Math.min(...TEXT_LENGTHS))} ${LEAST_TAG}`;
 }
 
 /** Fills a packet without ever passing its budget. */

@@ -38,17 +38,24 @@ const INCIDENTAL = new Set(
 const VALUE_OR_SCRAP = /^v?\d|^[a-z]$/;
 /** As in `OPS-17`, which has nothing in common with `OPS-18`. */
 const SERIES = /\b[a-z]+(?=-\d)/g;
+/** Far quicker to rule out than a series. */
+const NUMBERED = /-\d/;
 
 /** The terms that say what a text is about. */
 export function subjectOf(text: string): string[] {
   // In lower case a name such as MySQL stays one word.
   const start = text.slice(0, COMPARED_LENGTH).toLowerCase();
-  const series = indexTerms(start.match(SERIES)?.join(" ") ?? "");
+  const series = NUMBERED.test(start) ? indexTerms(start.match(SERIES)?.join(" ") ?? "") : [];
+  const subject = new Set<string>();
 
-  return [...new Set(indexTerms(start))]
-    .filter((term) => !series.includes(term))
-    .filter((term) => !isStopWord(term) && !INCIDENTAL.has(term) && !VALUE_OR_SCRAP.test(term))
-    .slice(0, COMPARED_TERMS);
+  for (const term of indexTerms(start)) {
+    const isIdle = isStopWord(term) || INCIDENTAL.has(term) || VALUE_OR_SCRAP.test(term);
+    if (isIdle || series.includes(term)) continue;
+
+    if (subject.add(term).size === COMPARED_TERMS) break;
+  }
+
+  return [...subject];
 }
 
 /** `billing uses Postgres` against `billing uses MySQL`, but not against `search uses Postgres`. */

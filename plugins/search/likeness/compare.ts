@@ -7,6 +7,7 @@ import {
   messageOf,
   type Neighbours,
   type Sql,
+  written,
 } from "../../sdk/index.js";
 import { CELL_NEIGHBOURS } from "../words/find.js";
 import { beyondChance, closenessTo, subjectOf } from "./closeness.js";
@@ -39,6 +40,7 @@ interface Found {
 /** The notes written before this one that seem to be on its subject. */
 function pairsFor(graph: Graph, cell: Cell, seq: number, neighbours?: Neighbours): Found[] {
   const text = claimText(cell);
+  const createdAt = Date.parse(cell.createdAt);
   const also = { condition: `cells.seq < :own AND ${IS_NOTE}`, params: { own: seq } };
   const filter = { active: true, also } as const;
   const { weights, sharers } = sharingTerms(graph, subjectOf(text), filter, CANDIDATES);
@@ -54,13 +56,13 @@ function pairsFor(graph: Graph, cell: Cell, seq: number, neighbours?: Neighbours
 
   return [...new Map([...sharers, ...near].map((each) => [each.seq, each.id]))]
     .flatMap(([at, id]) => {
-      const other = graph.cell(id);
+      const other = written(graph, id);
       // Slots, such as those of two facts, have already said which replaces which.
       if (cell.slot !== undefined && other.slot !== undefined) return [];
 
       const score = closeness(claimText(other), similarityOf(at));
       // An import may bring a note that is older than those already here.
-      const [newer, older] = other.createdAt > cell.createdAt ? [at, seq] : [seq, at];
+      const [newer, older] = other.createdAt > createdAt ? [at, seq] : [seq, at];
 
       return score >= 1 ? [{ newer, older, closeness: score, at }] : [];
     })

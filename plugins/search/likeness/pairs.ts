@@ -1,4 +1,12 @@
-import { firstOf, type Graph, isOffered, type RelatedCell } from "../../sdk/index.js";
+import {
+  aloneAmong,
+  firstOf,
+  type Graph,
+  isOffered,
+  type RelatedCell,
+  toIso,
+  written,
+} from "../../sdk/index.js";
 
 export const MAX_RELATED = 3;
 const MAX_NEWER = 2;
@@ -33,6 +41,7 @@ export interface Pair {
 
 const SEQ_OF_ID = "(SELECT seq FROM cells_v1 WHERE id = :id)";
 const IS_OLDER_IN_A_PAIR = `SELECT 1 FROM likeness_pairs WHERE older = ${SEQ_OF_ID}`;
+const IS_IN_A_PAIR = `${IS_OLDER_IN_A_PAIR} OR newer = ${SEQ_OF_ID}`;
 
 /** Whether a writer has already said how the two stand to each other. */
 export function areLinked(graph: Graph, a: string, b: string): boolean {
@@ -64,9 +73,8 @@ function isJudged(graph: Graph, { newer, older }: Pair): boolean {
 function* openPairs(graph: Graph, clauses: string, id?: string): Generator<Pair> {
   // The stored status is the present's, so a look at the past asks the graph alone.
   const { asOf, upTo } = graph.view;
-  const { condition, params } = graph.where(
-    asOf === undefined && upTo === undefined ? { active: true } : {},
-  );
+  const isPresent = asOf === undefined && upTo === undefined;
+  const { condition, params } = graph.where(isPresent ? { active: true } : {});
   const inView = (end: string): string =>
     `(SELECT id FROM cells_v1 AS cells WHERE seq = pairs.${end} AND ${condition})`;
 
@@ -77,7 +85,7 @@ function* openPairs(graph: Graph, clauses: string, id?: string): Generator<Pair>
   );
 
   for (const { newer, older } of rows) {
-    const active = graph.status(newer) === "active" && graph.status(older) === "active";
+    const active = isPresent || [newer, older].every((end) => graph.status(end) === "active");
     const isHere = active && isOffered(graph, newer) && isOffered(graph, older);
     if (isHere && !areLinked(graph, newer, older)) yield { newer, older };
   }
@@ -92,17 +100,23 @@ export function unsettledPairs(graph: Graph): Iterable<Pair> {
 }
 
 export function relatedCell(graph: Graph, id: string): RelatedCell {
-  const { title, actor, createdAt } = graph.cell(id);
+  const { title, actor, createdAt } = written(graph, id);
 
-  return { id, title, actor, createdAt };
+  return { id, title, actor, createdAt: toIso(createdAt) };
 }
 
 export function relatedTo(graph: Graph, id: string): RelatedCell[] {
+  if (!graph.sql.get(IS_IN_A_PAIR, { id })) return [];
+
   const clauses = `AND (pairs.newer = ${SEQ_OF_ID} OR pairs.older = ${SEQ_OF_ID})
     ORDER BY closeness DESC, pairs.older DESC`;
 
-  return firstOf(unsettledAmong(graph, openPairs(graph, clauses, id)), MAX_RELATED).map(
-    ({ newer, older }) => relatedCell(graph, newer === id ? older : newer),
+  const pairs = openPairs(graph, clauses, id);
+  // A judgement has an edge to both cells, and a cell that was just written has none yet.
+  const unsettled = aloneAmong(graph, [id]).has(id) ? pairs : unsettledAmong(graph, pairs);
+
+  return firstOf(unsettled, MAX_RELATED).map(({ newer, older }) =>
+    relatedCell(graph, newer === id ? older : newer),
   );
 }
 

@@ -1,47 +1,61 @@
 import { type CellFilter, firstOf, type Graph } from "../../sdk/index.js";
+import { bestFirst } from "../words/best-first.js";
 import { passing } from "../words/passing.js";
+import { byRarity, type Term } from "../words/rarity.js";
+import { SHARED_WEIGHT } from "../words/scoring.js";
 import { TermIndex } from "../words/term-index.js";
 
-/** Every write pays for this, so only its rarer terms are read: these, and more up to so many postings. */
+/** Every write pays for this, so it reads only its rarest terms, and more up to so many postings. */
 const RAREST = 3;
 const POSTINGS = 1000;
-const SHORTLIST = 200;
+/** How many of the cells that share most are tried against the filter. */
+const SHORTLIST = 500;
 /** A small store says little of how rare a word is, so it counts as this many cells larger. */
 const ASSUMED_CELLS = 100;
 
-/** What each of a stored cell's terms weighs, and the cells that share the most weight with it. */
-export function sharingTerms(graph: Graph, terms: string[], filter: CellFilter, limit: number) {
-  const index = new TermIndex(graph.sql);
-  const weighed = index.holders(terms).map((holders, at) => ({
-    term: terms[at] ?? "",
-    holders,
-    weight: Math.log((index.totals.cells + ASSUMED_CELLS) / (holders + 2)),
-  }));
+function worthReading(terms: Term[]): Term[] {
+  let postings = 0;
 
   // A term that the cell alone holds leads nowhere.
-  const shared = weighed.filter(({ holders }) => holders > 1).sort((a, b) => a.holders - b.holders);
-  const shares = new Map<number, number>();
-  let read = 0;
+  return terms
+    .filter(({ holders }) => holders > 1)
+    .filter(({ holders }, at) => {
+      postings += holders;
 
-  for (const [at, { term, holders, weight }] of shared.entries()) {
-    read += holders;
-    if (at >= RAREST && read > POSTINGS) break;
+      return at < RAREST || postings <= POSTINGS;
+    });
+}
 
-    const postings = index.postings(term);
+function* upTo<Item>(items: Iterable<Item>, limit: number): Generator<Item> {
+  let left = limit;
 
-    for (let place = 0; place < postings.size; place += 1) {
-      const seq = postings.seq(place);
-      shares.set(seq, (shares.get(seq) ?? 0) + weight);
-    }
+  for (const item of items) {
+    yield item;
+
+    left -= 1;
+    if (left === 0) return;
   }
+}
 
-  const best = [...shares]
-    .sort((a, b) => b[1] - a[1] || b[0] - a[0])
-    .slice(0, SHORTLIST)
-    .map(([seq]) => ({ seq }));
+/** What each of a stored cell's terms weighs, and the cells that share the most weight with it. */
+export function sharingTerms(graph: Graph, texts: string[], filter: CellFilter, limit: number) {
+  const index = new TermIndex(graph.sql);
+  const terms = byRarity(index, texts);
+  const weightOf = (holders: number): number =>
+    Math.log((index.totals.cells + ASSUMED_CELLS) / (holders + 2));
 
-  return {
-    weights: new Map(weighed.map(({ term, weight }) => [term, weight])),
-    sharers: firstOf(passing(graph, filter, best, limit + 1), limit).map(([, cell]) => cell),
-  };
+  const weights = new Map(texts.map((text) => [text, weightOf(0)]));
+  for (const { text, holders } of terms) weights.set(text, weightOf(holders));
+
+  const read = worthReading(terms).map(({ text, holders }) => ({
+    weight: weightOf(holders),
+    postings: index.postings(text),
+  }));
+
+  // The cell itself is the first of them.
+  const wanted = limit + 1;
+  const best = upTo(bestFirst(read, SHARED_WEIGHT, wanted), SHORTLIST);
+  const sharers = firstOf(passing(graph, filter, best, wanted), limit).map(([, cell]) => cell);
+
+  return { weights, sharers };
 }

@@ -1,57 +1,48 @@
-// BM25 with MaxScore pruning: a cell is passed over only if its best possible rank is too low.
-import { fromStanding, type Postings } from "./postings.js";
+// MaxScore pruning: a cell is passed over only if its best possible rank is too low.
+import type { Postings } from "./postings.js";
 
-const K1 = 1.2;
-const B = 0.75;
-/** Stated confidence only settles ties. */
-const STATED_SHARE = 1e-9;
 /** Sums of the same numbers in another order differ by less than this factor. */
 const ROUNDING = 1 + 1e-12;
 /** Cells are scored this many positions of the journal at a time. */
-const WINDOW = 2048;
+const WINDOW = 8192;
 /** Whoever reads past the cells that were ranked gets this many times as many. */
 const GROWTH = 16;
 
 export interface WeighedPostings {
-  idf: number;
+  /** The most that the term can add to a cell's relevance. */
+  weight: number;
   postings: Postings;
+}
+
+/** A term adds the share `count / (count + damping)` of its weight. */
+export interface Scoring {
+  damping: { least: number; perCharacter: number };
+  /** What turns a relevance into a rank, for each standing. */
+  factors: Float64Array;
 }
 
 export interface RankedCell {
   seq: number;
-  /** BM25 over all of the terms. */
   relevance: number;
   rank: number;
 }
-
-/** Importance moves a score by a quarter either way. */
-export function importanceFactor(importance: number): number {
-  return 0.75 + importance / 2;
-}
-
-const FACTORS = Float64Array.from({ length: 256 }, (_, standing) => {
-  const { importance, stated } = fromStanding(standing);
-
-  return importanceFactor(Math.min(1, importance)) * (1 + STATED_SHARE * stated);
-});
-const MAX_FACTOR = Math.max(...FACTORS);
 
 /** One term's progress through its postings. */
 class Cursor {
   readonly postings: Postings;
   /** The most that this term and the commoner ones can add to a cell's relevance. */
   readonly reach: number;
-  readonly #most: number;
-  readonly #perCharacter: number;
+  readonly #weight: number;
+  readonly #damping: Scoring["damping"];
   /** The places of the postings in the window. */
   from = 0;
   to = 0;
 
-  constructor({ idf, postings }: WeighedPostings, averageLength: number, next?: Cursor) {
+  constructor({ weight, postings }: WeighedPostings, { damping }: Scoring, next?: Cursor) {
     this.postings = postings;
-    this.#most = idf * (K1 + 1);
-    this.#perCharacter = (K1 * B) / averageLength;
-    this.reach = this.#most + (next?.reach ?? 0);
+    this.reach = weight + (next?.reach ?? 0);
+    this.#weight = weight;
+    this.#damping = damping;
   }
 
   /** The first cell after the window. */
@@ -66,9 +57,9 @@ class Cursor {
 
   score(place: number): number {
     const count = this.postings.count(place);
-    const damping = K1 * (1 - B) + this.#perCharacter * this.postings.length(place);
+    const { least, perCharacter } = this.#damping;
 
-    return (this.#most * count) / (count + damping);
+    return this.#weight * (count / (count + least + perCharacter * this.postings.length(place)));
   }
 
   /** What it adds for a cell in the window. */
@@ -136,20 +127,26 @@ class Window {
   }
 
   clear(): void {
-    this.relevances.fill(0);
+    for (let index = 0; index < this.size; index += 1) this.relevances[this.scored[index] ?? 0] = 0;
     this.size = 0;
   }
 }
 
 /** The best `count` cells that rank lower than `below`, and all that tie with the last of them. */
-function bestBelow(cursors: Cursor[], count: number, below: number): RankedCell[] {
+function bestBelow(
+  cursors: Cursor[],
+  { factors }: Scoring,
+  count: number,
+  below: number,
+): RankedCell[] {
+  const most = factors.reduce((a, b) => Math.max(a, b)) * ROUNDING;
   const highest = new Highest(count);
   const window = new Window();
   const found: RankedCell[] = [];
 
   for (;;) {
     // A cell that holds none of these terms cannot be among the best, so only they bring cells in.
-    const needed = cursors.filter(({ reach }) => reach * MAX_FACTOR * ROUNDING >= highest.lowest);
+    const needed = cursors.filter(({ reach }) => reach * most >= highest.lowest);
     const others = cursors.slice(needed.length);
     const start = Math.min(...needed.map(({ next }) => next));
     if (start === Infinity) break;
@@ -159,7 +156,7 @@ function bestBelow(cursors: Cursor[], count: number, below: number): RankedCell[
 
     for (let index = 0; index < window.size; index += 1) {
       const at = window.scored[index] ?? 0;
-      const factor = FACTORS[window.standings[at] ?? 0] ?? 0;
+      const factor = factors[window.standings[at] ?? 0] ?? 0;
       let relevance = window.relevances[at] ?? 0;
 
       for (const cursor of others) {
@@ -184,22 +181,21 @@ function bestBelow(cursors: Cursor[], count: number, below: number): RankedCell[
 }
 
 /**
- * Every cell that holds one of the terms, by its BM25 and its importance, and then the newest first.
+ * Every cell that holds one of the terms, by its rank, and then the newest first.
  * The terms come rarest first. It does least work if no more than `expected` cells are read.
  */
 export function* bestFirst(
   terms: readonly WeighedPostings[],
-  averageLength: number,
+  scoring: Scoring,
   expected: number,
 ): Generator<RankedCell> {
   const postings = terms.reduce((sum, term) => sum + term.postings.size, 0);
 
   for (let count = expected, below = Infinity; ; count *= GROWTH) {
     const cursors: Cursor[] = [];
-    for (const term of terms.toReversed())
-      cursors.unshift(new Cursor(term, averageLength, cursors[0]));
+    for (const term of terms.toReversed()) cursors.unshift(new Cursor(term, scoring, cursors[0]));
 
-    const best = bestBelow(cursors, Math.min(count, postings + 1), below);
+    const best = bestBelow(cursors, scoring, Math.min(count, postings + 1), below);
     yield* best;
 
     if (best.length < count) return;

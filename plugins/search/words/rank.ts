@@ -11,9 +11,9 @@ import {
   type Query,
   round,
 } from "../../sdk/index.js";
-import { importanceFactor } from "./best-first.js";
 import { totalsOf } from "./rarity.js";
 import { findMatches, holdsAll, type Match } from "./relevance.js";
+import { importanceFactor } from "./scoring.js";
 
 /** The share of its relevance that a cell keeps at an effective confidence of 0. */
 const CONFIDENCE_FLOOR = 0.5;

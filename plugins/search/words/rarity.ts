@@ -5,21 +5,16 @@ const MAX_TERMS = 48;
 
 export interface Term {
   text: string;
-  idf: number;
+  holders: number;
 }
 
 /** The terms that occur at all, rarest first. */
-export function weigh(index: TermIndex, texts: string[]): Term[] {
-  const { cells } = index.totals;
-
+export function byRarity(index: TermIndex, texts: string[]): Term[] {
   return index
     .holders(texts)
-    .flatMap((holders, at) => {
-      const idf = Math.log(1 + (cells - holders + 0.5) / (holders + 0.5));
-
-      return holders > 0 ? [{ text: texts[at] ?? "", idf }] : [];
-    })
-    .sort((a, b) => b.idf - a.idf)
+    .map((holders, at) => ({ text: texts[at] ?? "", holders }))
+    .filter(({ holders }) => holders > 0)
+    .sort((a, b) => a.holders - b.holders)
     .slice(0, MAX_TERMS);
 }
 
@@ -29,5 +24,5 @@ export function totalsOf({ sql }: Graph): Totals {
 
 /** The rarest of these terms that the store holds, as many as one query uses. */
 export function rarestFirst({ sql }: Graph, texts: string[]): string[] {
-  return weigh(new TermIndex(sql), texts).map(({ text }) => text);
+  return byRarity(new TermIndex(sql), texts).map(({ text }) => text);
 }

@@ -2,7 +2,8 @@ import { aloneAmong, type CellFilter, effectiveOf, type Graph } from "../../sdk/
 import { bestFirst } from "./best-first.js";
 import { type Passed, passing } from "./passing.js";
 import { countIn, type IndexedCell } from "./postings.js";
-import { weigh } from "./rarity.js";
+import { byRarity } from "./rarity.js";
+import { bm25, bm25Weight } from "./scoring.js";
 import { spanOf } from "./spans.js";
 import { TermIndex } from "./term-index.js";
 
@@ -38,15 +39,14 @@ export function findMatches(
   if (!span) return [];
 
   const index = new TermIndex(graph.sql);
-  const terms = weigh(index, texts).map(({ text, idf }) => ({
-    idf,
+  const terms = byRarity(index, texts).map(({ text, holders }) => ({
+    weight: bm25Weight(holders, index.totals),
     postings: index.postings(text).within(span),
   }));
 
   // Replaced cells have their own allowance, so a long chain of versions crowds nothing out.
   const room = { active: Math.max(MIN_POOL, 2 * limit), superseded: MIN_POOL };
-  const averageLength = index.totals.length / index.totals.cells;
-  const ranked = bestFirst(terms, averageLength, Math.ceil(RANKED_AHEAD * room.active));
+  const ranked = bestFirst(terms, bm25(index.totals), Math.ceil(RANKED_AHEAD * room.active));
   const isPresent = graph.view.asOf === undefined && graph.view.upTo === undefined;
   const pool: { cell: Passed; active: boolean; relevance: number }[] = [];
 
