@@ -23,7 +23,7 @@ const ASCII_COMPOUND = /[a-z\d]+(?:(?:[-./']|_{1,2}|::)[a-z\d]+){0,7}(?:\+\+|#)?
 
 const NON_ASCII = /[^\p{ASCII}]/u;
 const PLAIN_WORD = /^[A-Z]?[a-z]*$/;
-const THOUSANDS_COMMA = /(?<=\d),(?=\d{3}(?!\d))/g;
+const THOUSANDS_COMMA = /,(?<=\d,)(?=\d{3}(?!\d))/g;
 
 /** Words that are also found by a part: a commit by its short hash, `60s` and `sha256`. */
 const FOUND_BY_PART =
