@@ -5,9 +5,12 @@ import { byRarity, type Term } from "../words/rarity.js";
 import { SHARED_WEIGHT } from "../words/scoring.js";
 import { TermIndex } from "../words/term-index.js";
 
-/** Every write pays for this, so it reads only its rarest terms, and more up to so many postings. */
-const RAREST = 3;
-const POSTINGS = 1000;
+/** Every write pays for this, so its terms are read rarest first, while one of these limits holds. */
+const LIMITS = [
+  { terms: 3, postings: Infinity },
+  { terms: 12, postings: 20_000 },
+  { terms: Infinity, postings: 1000 },
+];
 /** How many of the cells that share most are tried against the filter. */
 const SHORTLIST = 500;
 /** A small store says little of how rare a word is, so it counts as this many cells larger. */
@@ -22,7 +25,7 @@ function worthReading(terms: Term[]): Term[] {
     .filter(({ holders }, at) => {
       postings += holders;
 
-      return at < RAREST || postings <= POSTINGS;
+      return LIMITS.some((limit) => at < limit.terms && postings <= limit.postings);
     });
 }
 

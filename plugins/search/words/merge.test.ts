@@ -7,7 +7,7 @@ import { ROOT } from "../../../testing/cli.js";
 import { forAll } from "../../../testing/properties.js";
 import { bytesOnDisk, openTestStore, temporaryFolder } from "../../../testing/store.js";
 
-const LONG = "shared padding ".repeat(700);
+const LONG = "shared padding ".repeat(1000);
 
 const titles = async (s, query) =>
   (await s.call("search", { query })).results.map(({ title }) => title);
