@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { openRecall } from "recall-graph";
 import { ACTORS, idOf, proposals } from "./corpus.js";
 import { note } from "./text.js";
-import { inScratchFolder, measuredCli, median, percentile, range, report, timed } from "./timing.js";
+import {
+  inScratchFolder,
+  measuredCli,
+  median,
+  percentile,
+  range,
+  report,
+  timed,
+} from "./timing.js";
 
 const SMALL = Number(process.argv[2] ?? 10_000);
 const LARGE = 10 * SMALL;
@@ -45,25 +53,41 @@ async function filling(db, load) {
   return ms;
 }
 
-/** The batch is of the `batch` benchmark's rows, which have the same text. */
-async function compareWithBatch(folder) {
+/** A memory as a proposal, with the slot, the source and the tags that an import gives its cell. */
+function proposalOf({ id, memory, user_id, categories, created_at }) {
+  return {
+    slot: id,
+    content: { body: memory },
+    tags: { topics: categories, identities: [user_id], source: ["mem0"] },
+    evidence: { source_refs: [`mem0:${id}`] },
+    provenance: { origin: "mem0", created_at },
+  };
+}
+
+const admitting = (rows) => async (recall) => {
+  for (let from = 0; from < rows.length; from += BATCH_ROWS)
+    await recall.call("admit", { proposal: rows.slice(from, from + BATCH_ROWS) });
+};
+
+/** The first batch has the rows of the `batch` benchmark, which have the same text and less else. */
+async function compareWithBatches(folder) {
   const file = join(folder, "memories.json");
-  const rows = proposals(0, SMALL);
-  const [a, b] = [[], []];
+  const loads = [
+    (recall) => recall.call("import.mem0", { file, apply: true }),
+    admitting(proposals(0, SMALL)),
+    admitting(memoriesOf(SMALL).map(proposalOf)),
+  ];
+  const times = loads.map(() => []);
   writeMemories(file, SMALL);
 
-  const importAll = (recall) => recall.call("import.mem0", { file, apply: true });
-  const admitAll = async (recall) => {
-    for (let from = 0; from < SMALL; from += BATCH_ROWS)
-      await recall.call("admit", { proposal: rows.slice(from, from + BATCH_ROWS) });
-  };
-
   for (const round of range(0, ROUNDS)) {
-    a.push(await filling(join(folder, `import-${round}.sqlite3`), importAll));
-    b.push(await filling(join(folder, `batch-${round}.sqlite3`), admitAll));
+    for (const [at, load] of loads.entries())
+      times[at].push(await filling(join(folder, `${round}-${at}.sqlite3`), load));
   }
 
-  report(`import mem0 / a batch, ${SMALL} rows`, { a: median(a), b: median(b) }, 1.5);
+  const [a, plain, alike] = times.map(median);
+  report(`import mem0 / a batch, ${SMALL} rows`, { a, b: plain }, 1.5);
+  report("  / a batch of cells like those that it writes", { a, b: alike });
 }
 
 async function measure(folder, count) {
@@ -86,7 +110,7 @@ async function measure(folder, count) {
 }
 
 await inScratchFolder(async (folder) => {
-  await compareWithBatch(folder);
+  await compareWithBatches(folder);
 
   const [small, large] = [await measure(folder, SMALL), await measure(folder, LARGE)];
   const sizes = `${LARGE} / ${SMALL}`;

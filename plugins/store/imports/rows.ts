@@ -143,17 +143,22 @@ export async function* readRows(
     [unfinished, bytesSinceRow] = ["", 0];
   }
 
-  const options = { field: "file", json: true, maxBytes: Infinity, lossy: salvage };
-
-  for await (const chunk of streamText(file, options)) {
-    blank &&= chunk.trim() === "";
-
+  /** Synchronous, since an asynchronous generator would await each line. */
+  function* rowsOfChunk(chunk: string): Generator<Row | TornLine> {
     // A line at a time, because the parser does not say where it stopped.
     for (const [piece] of chunk.matchAll(/[^\n]+\n?|\n/g)) {
       bytesSinceRow += Buffer.byteLength(piece);
       yield* taking(piece, piece.endsWith("\n"));
       if (piece.endsWith("\n")) line += 1;
     }
+  }
+
+  const options = { field: "file", json: true, maxBytes: Infinity, lossy: salvage };
+
+  for await (const chunk of streamText(file, options)) {
+    blank &&= chunk.trim() === "";
+
+    yield* rowsOfChunk(chunk);
 
     if (bytesSinceRow > LIMITS.bodyBytes) {
       const limit = formatBytes(LIMITS.bodyBytes);
