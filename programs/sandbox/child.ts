@@ -4,14 +4,17 @@ import type { SandboxResult } from "../../plugins/sdk/index.js";
 import { formatBytes, LIMITS } from "../../schemas/limits.js";
 import { type Context, type Engine, type Isolate, loadEngine, type Reference } from "./engine.js";
 import {
+  type Answer,
+  type BuiltInCall,
   type ChildMessage,
-  type JobMessage,
+  type ForeignJob,
+  lateAnswer,
   memoryLimitError,
-  timeLimitError,
+  type Request,
 } from "./protocol.js";
 
 const USAGE_INTERVAL_MS = 10;
-const RUNS_PER_ISOLATE = 1000;
+const REQUESTS_PER_ISOLATE = 1000;
 const MAX_KEPT_ISOLATES = 16;
 
 /** All that a sandboxed module can import. */
@@ -23,7 +26,7 @@ interface Guest {
   isolate: Isolate;
   context: Context;
   entry: Reference;
-  runs: number;
+  requests: number;
 }
 
 const guestScript = readFileSync(new URL("./sandbox-guest.js", import.meta.url), "utf8");
@@ -35,13 +38,13 @@ function send(message: ChildMessage): void {
   process.send?.(message);
 }
 
-function newGuest(engine: Engine): Guest {
+function newGuest(engine: Engine, entry: "run" | "runBuiltIns"): Guest {
   const isolate = new engine.Isolate({ memoryLimit: LIMITS.runMemoryMb });
-  const script = `(() => { ${guestScript}; return guest.run; })()`;
+  const script = `(() => { ${guestScript}; return guest.${entry}; })()`;
 
   const context = isolate.createContextSync();
 
-  return { isolate, context, entry: context.evalSync(script, { reference: true }), runs: 0 };
+  return { isolate, context, entry: context.evalSync(script, { reference: true }), requests: 0 };
 }
 
 /** Leaves the module's default export where the guest script finds it. */
@@ -65,16 +68,6 @@ async function loadModule(
   await loader.evaluate({ timeout });
 }
 
-function callOf({ code }: JobMessage): { key?: string; args: string[] } {
-  if ("builtIn" in code) return { key: "built-in", args: ["builtIn", code.builtIn] };
-  if ("source" in code) return { args: ["source", code.source] };
-
-  return {
-    key: code.reuseKey && `module ${code.reuseKey}`,
-    args: ["module", JSON.stringify(code.path)],
-  };
-}
-
 function readAnswer(answer: unknown): SandboxResult {
   if (typeof answer !== "string") return { error: "It returned something that is not JSON." };
 
@@ -87,27 +80,60 @@ function readAnswer(answer: unknown): SandboxResult {
   return answer.startsWith("+") ? { json: text } : { error: text };
 }
 
-async function runJob(engine: Engine, job: JobMessage): Promise<SandboxResult> {
-  const { key = "", args: code } = callOf(job);
-  const guest = kept.get(key) ?? newGuest(engine);
+async function runBuiltIns(
+  { entry }: Guest,
+  calls: BuiltInCall[],
+  timeout: number,
+): Promise<SandboxResult[]> {
+  const args = [JSON.stringify(calls), LIMITS.runOutputBytes];
+  const answers: unknown[] = JSON.parse(String(await entry.apply(undefined, args, { timeout })));
+
+  return answers.map(readAnswer);
+}
+
+async function runForeign(
+  guest: Guest,
+  { code, input, now }: ForeignJob,
+  timeout: number,
+): Promise<SandboxResult[]> {
+  if ("module" in code && guest.requests === 0) await loadModule(guest, code.module, timeout);
+
+  const target = "source" in code ? ["source", code.source] : ["module", JSON.stringify(code.path)];
+  const args = [...target, input, now, LIMITS.runOutputBytes];
+
+  return [readAnswer(await guest.entry.apply(undefined, args, { timeout }))];
+}
+
+/** Names the isolate that it may share. Empty if it needs a new one. */
+function keyOf(request: Request): string {
+  if ("calls" in request) return "built-in";
+
+  const { code } = request.job;
+
+  return "module" in code && code.reuseKey ? `module ${code.reuseKey}` : "";
+}
+
+async function answerTo(engine: Engine, request: Request): Promise<Answer> {
+  const { timeoutMs } = request;
+  const key = keyOf(request);
+  const guest = kept.get(key) ?? newGuest(engine, "calls" in request ? "runBuiltIns" : "run");
   let reusable = false;
 
   try {
-    if ("module" in job.code && guest.runs === 0)
-      await loadModule(guest, job.code.module, job.timeoutMs);
+    const results = await ("calls" in request
+      ? runBuiltIns(guest, request.calls, timeoutMs)
+      : runForeign(guest, request.job, timeoutMs));
+    guest.requests += 1;
+    reusable =
+      key !== "" && guest.requests < REQUESTS_PER_ISOLATE && kept.size <= MAX_KEPT_ISOLATES;
 
-    const args = [...code, job.input, job.now, LIMITS.runOutputBytes];
-    const answer = await guest.entry.apply(undefined, args, { timeout: job.timeoutMs });
-    guest.runs += 1;
-    reusable = key !== "" && guest.runs < RUNS_PER_ISOLATE && kept.size <= MAX_KEPT_ISOLATES;
-
-    return readAnswer(answer);
+    return { results };
   } catch (error) {
     if (guest.isolate.isDisposed) return { error: memoryLimitError(LIMITS.runMemoryMb) };
 
     const cause = String(error).slice(0, 1000);
 
-    return { error: cause.includes("timed out") ? timeLimitError(job.timeoutMs) : cause };
+    return cause.includes("timed out") ? lateAnswer(timeoutMs) : { error: cause };
   } finally {
     if (reusable) kept.set(key, guest);
     else kept.delete(key);
@@ -117,16 +143,16 @@ async function runJob(engine: Engine, job: JobMessage): Promise<SandboxResult> {
 }
 
 function serve(engine: Engine): void {
-  process.on("message", async (job: JobMessage) => {
+  process.on("message", async (request: Request) => {
     // The isolate runs on another thread, so this one stays free to report.
     const reporter = setInterval(
       () => send({ type: "usage", rssBytes: process.memoryUsage.rss() }),
       USAGE_INTERVAL_MS,
     );
 
-    const result = await runJob(engine, job);
+    const answer = await answerTo(engine, request);
     clearInterval(reporter);
-    send({ type: "done", result, rssBytes: process.memoryUsage.rss() });
+    send({ type: "done", answer, rssBytes: process.memoryUsage.rss() });
   });
 
   send({ type: "ready", engine: engine.version, rssBytes: process.memoryUsage.rss() });

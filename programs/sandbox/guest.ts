@@ -1,5 +1,6 @@
 // The only code of ours that runs inside an isolate. It is bundled into one script with no imports.
 import { BUILT_IN } from "../built-in/index.js";
+import type { BuiltInCall } from "./protocol.js";
 
 /** Each can read a clock, observe the collector, or allocate outside the heap limit. */
 const REMOVED_GLOBALS = [
@@ -94,4 +95,13 @@ export function run(
   } catch (error) {
     return `-${describe(error)}`;
   }
+}
+
+/** The same for a JSON list of calls of our own operations. It returns a JSON list of the answers. */
+export function runBuiltIns(list: string, maxOutputLength: number): string {
+  const calls: BuiltInCall[] = parse(list);
+
+  return stringify(
+    calls.map(({ name, input, now }) => run("builtIn", name, input, now, maxOutputLength)),
+  );
 }

@@ -1,18 +1,36 @@
 import type { SandboxJob, SandboxResult } from "../../plugins/sdk/index.js";
 
-export interface JobMessage extends SandboxJob {
-  timeoutMs: number;
+export interface BuiltInCall {
+  name: string;
+  input: string;
+  now: number;
 }
+
+export interface ForeignJob extends SandboxJob {
+  code: Exclude<SandboxJob["code"], { builtIn: string }>;
+}
+
+/** One round trip. The time limit is for all of it. */
+export type Request = { timeoutMs: number } & ({ calls: BuiltInCall[] } | { job: ForeignJob });
+
+/** A result for each call or job, unless a limit ended the whole request. */
+export type Answer = { results: SandboxResult[] } | { error: string; late?: true };
 
 export type ChildMessage =
   | { type: "ready"; engine: string; rssBytes: number }
   | { type: "unavailable"; cause: string }
-  /** Sent while a job runs, so that the parent can enforce the memory ceiling. */
+  /** Sent while a request runs, so that the parent can enforce the memory ceiling. */
   | { type: "usage"; rssBytes: number }
-  | { type: "done"; result: SandboxResult; rssBytes: number };
+  | { type: "done"; answer: Answer; rssBytes: number };
 
-export function timeLimitError(timeoutMs: number): string {
-  return `It ran past the time limit of ${timeoutMs} ms.`;
+export function resultAt(answer: Answer, at: number): SandboxResult {
+  if ("error" in answer) return { error: answer.error };
+
+  return answer.results[at] ?? { error: "The sandbox gave no result." };
+}
+
+export function lateAnswer(timeoutMs: number): Answer {
+  return { error: `It ran past the time limit of ${timeoutMs} ms.`, late: true };
 }
 
 export function memoryLimitError(memoryMb: number): string {
