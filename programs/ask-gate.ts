@@ -19,8 +19,7 @@ import {
 import { FAMILY, findProgram, labelOf } from "./program.js";
 import { snapshot } from "./runs/bundle.js";
 import { evaluate } from "./runs/evaluate.js";
-import type { Moment } from "./runs/missed-turns.js";
-import { startOf } from "./runs/run.js";
+import { type Moment, startOf } from "./runs/start.js";
 import { gateStatusOf } from "./runs/state.js";
 import { veil } from "./runs/veil.js";
 import { judgesCommits } from "./spec.js";

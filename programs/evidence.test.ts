@@ -230,11 +230,13 @@ test("a checker's refutation of another's challenge is held, unless its check bo
 test("a worker's token has runs computed by the server, and can hand in no result", async () => {
   const s = await startServer();
   const claim = await s.cell();
-  const { id: programId } = await s.program([claim]);
+  const programIds = [(await s.program([claim])).id];
   const token = await s.token("remote", "worker");
   await s.cell({ actor: "bo", contradicts: claim });
 
   const answer = { json: '{"output":{"passed":true}}' };
-  expect((await s.post(token, "scheduler.run", { programId, answer })).status).toBe(400);
-  expect((await s.post(token, "scheduler.run", { programId })).json.run.output.status).toBe("fail");
+  expect((await s.post(token, "scheduler.run", { programIds, answer })).status).toBe(400);
+  expect((await s.post(token, "scheduler.run", { programIds })).json[0].run.output.status).toBe(
+    "fail",
+  );
 });

@@ -25,7 +25,7 @@ import { MIGRATIONS } from "./tables.js";
 
 const operations = [...programOperations, ...schedulerOperations] as const;
 
-/** Each instance owns one sandbox process, started on first use. */
+/** Each instance owns one sandbox, whose processes start on first use. */
 export function programsPlugin(): Plugin<
   readonly ((typeof operations)[number] | ReturnType<typeof consentOperations>[number])[]
 > {

@@ -101,6 +101,19 @@ export const MIGRATIONS = [
   UPDATE program_agenda SET changed_at = ifnull(changed_at, rest_until),
     changed_seq = (SELECT cursor FROM program_settings);
   `,
+  `
+  ALTER TABLE program_agenda ADD COLUMN custom INTEGER NOT NULL DEFAULT 1;
+  CREATE INDEX program_agenda_custom ON program_agenda (due_at) WHERE custom = 1;
+
+  CREATE TABLE program_members (
+    cell       TEXT NOT NULL,
+    program_id TEXT NOT NULL,
+    PRIMARY KEY (cell, program_id)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX program_members_by_program ON program_members (program_id);
+
+  ALTER TABLE program_settings ADD COLUMN surveyed INTEGER NOT NULL DEFAULT 0;
+  `,
 ];
 
 export interface SettingsRow {
@@ -113,6 +126,8 @@ export interface SettingsRow {
   keep_ms: number | null;
   /** The latest time that the agenda was written at. */
   clock: number;
+  /** 0 after the migration that added `custom` and `program_members`, until they are filled in. */
+  surveyed: number;
 }
 
 export function settingsOf(sql: ReadSql): SettingsRow {

@@ -1,23 +1,23 @@
 import { type JobSchedulerJson, Queue, Worker } from "bullmq";
 import { fail, type Schedule, type SchedulerPort } from "../plugins/sdk/index.js";
-import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
+import { type Driver, type DriverOptions, type Lane, lanesOf, leaseBatches } from "./driver.js";
 import { causeOf, connectRedis, withinMs } from "./redis.js";
 
-/** A job only says which program to look at. Everything else is in SQLite. */
-interface JobData {
-  programId: string;
+/** A job only says which programs to look at: a batch, or one whose slot has come. */
+type JobData = { programIds: string[] } | { programId: string };
+
+interface Channel {
+  lane: Lane;
+  queue: Queue<JobData>;
+  worker: Worker<JobData>;
 }
 
-const JOB_OPTIONS = {
-  attempts: 5,
-  backoff: { type: "exponential", delay: 500 },
-  removeOnComplete: true,
-  removeOnFail: true,
-};
+/** No job is tried again. A program that is still due when its lease ends gets a new one. */
+const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true };
+/** Behind the batches, which have no priority: a crowd of slots is then run in batches too. */
+const SLOT_OPTIONS = { ...JOB_OPTIONS, priority: 1 };
 
-const DISPATCH_BATCH = 500;
-/** A program that is still due after this is queued again, in case Redis lost its job. */
-const REQUEUE_MS = 2000;
+const DISPATCH_TIMEOUT_MS = 2000;
 /** A slot is left to its job scheduler for this long before it is queued like any other run. */
 const SCHEDULE_GRACE_MS = 500;
 const RECONCILE_MS = 10_000;
@@ -34,8 +34,11 @@ function matches(existing: JobSchedulerJson | undefined, schedule: Schedule): bo
 }
 
 /** Makes Redis's job schedulers agree with the schedules in SQLite. */
-async function reconcile(queue: Queue<JobData>, { port, log }: DriverOptions): Promise<void> {
-  const wanted = await port.schedules();
+async function reconcile(
+  queue: Queue<JobData>,
+  wanted: Schedule[],
+  log: DriverOptions["log"],
+): Promise<void> {
   const existing = new Map(
     (await queue.getJobSchedulers()).map((scheduler) => [scheduler.key, scheduler]),
   );
@@ -56,7 +59,7 @@ async function reconcile(queue: Queue<JobData>, { port, log }: DriverOptions): P
       await queue.upsertJobScheduler(programId, repeat, {
         name: "slot",
         data: { programId },
-        opts: JOB_OPTIONS,
+        opts: SLOT_OPTIONS,
       });
     } catch (error) {
       log("warn", "schedule_not_registered", { programId, error: causeOf(error) });
@@ -66,65 +69,43 @@ async function reconcile(queue: Queue<JobData>, { port, log }: DriverOptions): P
   for (const key of existing.keys()) await queue.removeJobScheduler(key);
 }
 
-/** Queues each due program once, and again only if it stays due. */
-function dispatcher(queue: Queue<JobData>, port: SchedulerPort) {
-  const queuedAt = new Map<string, number>();
+/** Leases what is due and queues it, but only a little ahead of the workers: a lease is short. */
+async function dispatch({ lane, queue }: Channel, port: SchedulerPort): Promise<void> {
+  const query = { custom: lane.custom, limit: 1, scheduleGraceMs: SCHEDULE_GRACE_MS };
+  if ((await port.due(query)).length === 0) return;
 
-  return {
-    finished: (programId: string) => queuedAt.delete(programId),
+  const room = lane.concurrency - (await queue.getWaitingCount());
+  const batches = await leaseBatches(port, lane, room, SCHEDULE_GRACE_MS);
+  if (batches.length === 0) return;
 
-    async dispatch(): Promise<void> {
-      const due = new Set(
-        await port.due({ limit: DISPATCH_BATCH, scheduleGraceMs: SCHEDULE_GRACE_MS }),
-      );
-      const now = Date.now();
-
-      for (const [id, at] of queuedAt)
-        if (!due.has(id) || now - at >= REQUEUE_MS) queuedAt.delete(id);
-
-      const fresh = [...due].filter((id) => !queuedAt.has(id));
-      if (fresh.length === 0) return;
-
-      for (const id of fresh) queuedAt.set(id, now);
-
-      // The id lapses, so that the job of a killed worker does not block its successor.
-      await queue.addBulk(
-        fresh.map((programId) => ({
-          name: "run",
-          data: { programId },
-          opts: {
-            ...JOB_OPTIONS,
-            deduplication: { id: `${programId}-${Math.floor(now / REQUEUE_MS)}` },
-          },
-        })),
-      );
-    },
-  };
+  await queue.addBulk(
+    batches.map((programIds) => ({ name: "run", data: { programIds }, opts: JOB_OPTIONS })),
+  );
 }
 
 /** Shares runs among any number of workers through Redis, which may be emptied at any time. */
 export async function bullmqDriver(url: string, options: DriverOptions): Promise<Driver> {
-  const { port, log, concurrency } = options;
+  const { port, log } = options;
   const connection = await connectRedis(url);
-  const name = `recall-${await port.storeId()}`;
+  const storeId = await port.storeId();
 
-  const queue = new Queue<JobData>(name, { connection });
-  const { dispatch, finished } = dispatcher(queue, port);
+  const channels = lanesOf(options).map((lane): Channel => {
+    const name = `recall-${storeId}${lane.custom ? "-custom" : ""}`;
+    const queue = new Queue<JobData>(name, { connection });
+    const worker = new Worker<JobData>(
+      name,
+      ({ data }) => lane.run("programIds" in data ? data.programIds : [data.programId]),
+      {
+        connection,
+        concurrency: lane.concurrency,
+        lockDuration: LOCK_MS,
+        stalledInterval: LOCK_MS,
+        runRetryDelay: 1000,
+      },
+    );
 
-  const worker = new Worker<JobData>(
-    name,
-    async ({ data }) => {
-      await runAndLog(options, data.programId);
-      finished(data.programId);
-    },
-    {
-      connection,
-      concurrency,
-      lockDuration: LOCK_MS,
-      stalledInterval: LOCK_MS,
-      runRetryDelay: 1000,
-    },
-  );
+    return { lane, queue, worker };
+  });
 
   let loggedAt = 0;
   const report = (error: unknown): void => {
@@ -134,21 +115,34 @@ export async function bullmqDriver(url: string, options: DriverOptions): Promise
     log("warn", "redis_error", { error: causeOf(error) });
   };
 
-  queue.on("error", report);
-  worker.on("error", report);
+  for (const { queue, worker } of channels) {
+    queue.on("error", report);
+    worker.on("error", report);
+  }
 
   async function stop(force = connection.status !== "ready"): Promise<void> {
-    await withinMs(CLOSE_TIMEOUT_MS, Promise.all([worker.close(force), queue.close()])).catch(
-      report,
-    );
+    const closing = channels.flatMap(({ queue, worker }) => [worker.close(force), queue.close()]);
+
+    await withinMs(CLOSE_TIMEOUT_MS, Promise.all(closing)).catch(report);
     connection.disconnect();
+  }
+
+  async function reconcileAll(): Promise<void> {
+    const schedules = await port.schedules();
+
+    for (const { lane, queue } of channels) {
+      const wanted = schedules.filter(({ custom }) => custom === lane.custom);
+      await reconcile(queue, wanted, log);
+    }
   }
 
   // BullMQ reconnects only once it has started. A worker whose start failed would never take a job.
   try {
     await withinMs(
       START_TIMEOUT_MS,
-      Promise.all([queue.waitUntilReady(), worker.waitUntilReady()]),
+      Promise.all(
+        channels.flatMap(({ queue, worker }) => [queue.waitUntilReady(), worker.waitUntilReady()]),
+      ),
     );
   } catch (error) {
     await stop(true);
@@ -157,7 +151,7 @@ export async function bullmqDriver(url: string, options: DriverOptions): Promise
 
   let reconciled = { revision: await port.scheduleRevision(), at: Date.now() };
   let reconciling: Promise<void> | undefined;
-  await reconcile(queue, options);
+  await reconcileAll();
 
   return {
     name: "bullmq",
@@ -172,7 +166,7 @@ export async function bullmqDriver(url: string, options: DriverOptions): Promise
         (revision !== reconciled.revision || Date.now() - reconciled.at > RECONCILE_MS)
       ) {
         reconciled = { revision, at: Date.now() };
-        reconciling = reconcile(queue, options)
+        reconciling = reconcileAll()
           .catch(report)
           .finally(() => {
             reconciling = undefined;
@@ -180,7 +174,8 @@ export async function bullmqDriver(url: string, options: DriverOptions): Promise
       }
 
       // A command waits for as long as Redis is away, and the worker's other duties must not.
-      await withinMs(REQUEUE_MS, dispatch()).catch(report);
+      const dispatching = Promise.all(channels.map((channel) => dispatch(channel, port)));
+      await withinMs(DISPATCH_TIMEOUT_MS, dispatching).catch(report);
     },
 
     stop,

@@ -2,6 +2,7 @@ import {
   type BackgroundTask,
   type Context,
   type Issue,
+  issue,
   JOURNAL_CONSUMERS,
   type JournalConsumer,
   loadRedactor,
@@ -66,18 +67,33 @@ async function catchUp(consumer: JournalConsumer, context: Context, signal: Abor
 }
 
 /** A task for each consumer, so that one that is slow or failing holds up no other. */
-export async function consumerTasks(context: Context): Promise<BackgroundTask[]> {
+export async function consumerTasks(context: Context): Promise<{
+  tasks: BackgroundTask[];
+  /** Those whose last turn in this process failed. */
+  failures(): Issue[];
+}> {
   const consumers = context.server ? [] : await context.extensions(JOURNAL_CONSUMERS);
+  const failures = new Map<string, Issue>();
 
-  return consumers.map((consumer) =>
-    periodicTask(
-      "consumer",
-      POLL_MS,
-      context.log,
-      (signal) => catchUp(consumer, context, signal),
-      RETRY_MS,
+  async function turn(consumer: JournalConsumer, signal: AbortSignal): Promise<void> {
+    failures.delete(consumer.name);
+
+    try {
+      await catchUp(consumer, context, signal);
+    } catch (error) {
+      const message = `The journal consumer \`${consumer.name}\` failed. The log has the cause.`;
+      failures.set(consumer.name, issue("hook_failed", message));
+
+      throw error;
+    }
+  }
+
+  return {
+    tasks: consumers.map((consumer) =>
+      periodicTask("consumer", POLL_MS, context.log, (signal) => turn(consumer, signal), RETRY_MS),
     ),
-  );
+    failures: () => [...failures.values()],
+  };
 }
 
 /** No worker may be running, so the consumers that were given a purged text hear of the purge now. */

@@ -1,16 +1,19 @@
 import { setImmediate as yieldToTimers } from "node:timers/promises";
-import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
+import { type Driver, type DriverOptions, type Lane, lanesOf, leaseBatches } from "./driver.js";
 
 /** Needs nothing but the store: workers share out the programs by leases in SQLite. */
 export function embeddedDriver(options: DriverOptions): Driver {
-  const { port, concurrency } = options;
-  const lanes = new Set<Promise<void>>();
+  const { port } = options;
+  const lanes = lanesOf(options).map((lane) => ({ lane, working: new Set<Promise<void>>() }));
   let stopping = false;
 
-  async function work(first: string): Promise<void> {
-    for (let id: string | undefined = first; id; id = stopping ? undefined : await port.lease()) {
-      await runAndLog(options, id);
+  async function work(lane: Lane, first: string[]): Promise<void> {
+    let batch: string[] | undefined = first;
+
+    while (batch) {
+      await lane.run(batch);
       await yieldToTimers();
+      [batch] = stopping ? [] : await leaseBatches(port, lane, 1);
     }
   }
 
@@ -18,21 +21,20 @@ export function embeddedDriver(options: DriverOptions): Driver {
     name: "embedded",
 
     async tick() {
-      while (lanes.size < concurrency) {
-        const id = await port.lease();
-        if (!id) return;
-
-        // After a failure the program is still due, and is taken up again when its lease ends.
-        const lane = work(id)
-          .catch(() => undefined)
-          .finally(() => lanes.delete(lane));
-        lanes.add(lane);
+      for (const { lane, working } of lanes) {
+        for (const batch of await leaseBatches(port, lane, lane.concurrency - working.size)) {
+          // If a lease cannot be had, the next tick says why.
+          const task = work(lane, batch)
+            .catch(() => undefined)
+            .finally(() => working.delete(task));
+          working.add(task);
+        }
       }
     },
 
     async stop() {
       stopping = true;
-      await Promise.all(lanes);
+      await Promise.all(lanes.flatMap(({ working }) => [...working]));
     },
   };
 }

@@ -5,6 +5,8 @@ import {
   defineBuiltIn,
   defineOperation,
   ERASERS,
+  issueBlocks,
+  issueSchema,
   parse,
   plural,
   STATUS_WARNINGS,
@@ -27,11 +29,24 @@ const worker = defineOperation({
         .describe("Use BullMQ on this Redis URL (default: RECALL_REDIS_URL)"),
       once: z.boolean().default(false).describe("Do what is due now, then exit; needs no Redis"),
       programs: z.boolean().default(true).describe("Leave programs to other workers"),
-      concurrency: z.int().min(1).max(64).default(4).describe("Runs in progress at once"),
+      concurrency: z
+        .int()
+        .min(1)
+        .max(64)
+        .default(4)
+        .describe("Batches of built-in runs in progress at once"),
       metricsPort: z.int().min(0).max(65_535).optional().describe("Serve /metrics on this port"),
       metricsHost: z.string().default("127.0.0.1").describe("The address to serve it on"),
     }),
-  output: () => z.object({ id: z.string(), driver: z.string(), programsRun: z.int().optional() }),
+  output: () =>
+    z.object({
+      id: z.string(),
+      driver: z.string(),
+      programsRun: z.int().optional(),
+      /** With `once`, the journal consumers that failed. */
+      issues: z.array(issueSchema()).optional(),
+    }),
+  failure: ({ issues }) => issues?.[0],
   run: async (input, context) => (await import("./worker.js")).runWorker(input, context),
   cli: {
     untilStopped: true,
@@ -42,8 +57,9 @@ const worker = defineOperation({
       "worker --once",
     ],
   },
-  view: ({ programsRun }) => [
+  view: ({ programsRun, issues = [] }) => [
     { text: programsRun === undefined ? "Stopped." : `Ran ${plural(programsRun, "program")}.` },
+    ...issueBlocks("error", issues),
   ],
 });
 

@@ -4,14 +4,16 @@ import {
   type Context,
   messageOf,
   provider,
+  RecallError,
   SCHEDULER,
   type WorkerLoop,
 } from "../plugins/sdk/index.js";
 import { consumerTasks } from "./consumers.js";
-import { type Driver, type DriverOptions, runAndLog } from "./driver.js";
+import type { Driver, DriverOptions } from "./driver.js";
 import { embeddedDriver } from "./embedded.js";
+import { runOnce } from "./once.js";
 
-/** One indexed query each time, whatever the number of programs. */
+/** Two indexed queries each time, whatever the number of programs. */
 const POLL_MS = 40;
 const SERVER_POLL_MS = 150;
 const HEARTBEAT_MS = 5000;
@@ -58,21 +60,6 @@ function repeat(
   });
 }
 
-/** Runs what is due, and what that makes due in turn, each program at most once. */
-async function runOnce(options: DriverOptions): Promise<number> {
-  const done = new Set<string>();
-
-  for (;;) {
-    const due = (await options.port.due({ limit: done.size + 100 })).filter((id) => !done.has(id));
-    if (due.length === 0) return done.size;
-
-    for (const id of due) {
-      done.add(id);
-      await runAndLog(options, id);
-    }
-  }
-}
-
 async function startDriver(url: string | undefined, options: DriverOptions): Promise<Driver> {
   return url ? (await import("./bullmq.js")).bullmqDriver(url, options) : embeddedDriver(options);
 }
@@ -85,7 +72,8 @@ export async function runWorker(
   const port = await provider(context, SCHEDULER);
   // Alerts need the channels' private files, so a server delivers its own.
   const tasks = context.server ? [] : await context.extensions(BACKGROUND_TASKS);
-  tasks.push(...(await consumerTasks(context)));
+  const consumers = await consumerTasks(context);
+  tasks.push(...consumers.tasks);
   if (extraTask) tasks.push(extraTask);
 
   const options = { port, log: context.log, concurrency: request.concurrency };
@@ -102,11 +90,13 @@ export async function runWorker(
   try {
     if (request.once) {
       if (request.programs) await port.heartbeat({ id, driver: "once" });
-      const programsRun = request.programs ? await runOnce(options) : 0;
+      const { programsRun = 0, notRecorded = [] } = request.programs ? await runOnce(options) : {};
 
+      // The others' alerts go out whatever became of one run.
       for (const task of tasks) await task.drain();
+      if (notRecorded[0]) throw new RecallError(notRecorded[0]);
 
-      return { id, driver: "once", programsRun };
+      return { id, driver: "once", programsRun, issues: consumers.failures() };
     }
 
     const { metricsHost, metricsPort } = request;

@@ -11,27 +11,40 @@ import {
 import { actorOf, labelOf, PLUGIN } from "../program.js";
 import { isForeign } from "../spec.js";
 import type { Reads } from "./bundle.js";
+import type { Start } from "./start.js";
 
 const DERIVED_STATED = 0.7;
 /** Below the default, so that a program's notes do not crowd out what they are about. */
 const DERIVED_IMPORTANCE = 0.2;
 
+interface Place {
+  project?: string;
+  withheld: boolean;
+}
+
+const slotOf = ({ id }: Program, { slot }: ProgramProposal): string => `${id}/${slot}`;
+const titleOf = (program: Program, { title }: ProgramProposal): string =>
+  `${labelOf(program)}: ${title}`;
+const originOf = ({ spec }: Program): string => `program:${spec.operation}`;
+
 function toWrite(
-  graph: Graph,
+  context: Context,
   program: Program,
-  { project, withheld }: { project?: string; withheld: boolean },
+  { project, withheld }: Place,
   proposal: ProgramProposal,
 ): WriteInput[] {
-  const slot = `${program.id}/${proposal.slot}`;
+  const slot = slotOf(program, proposal);
 
   if (proposal.withdraw) {
-    const holder = graph.slotHolder(PLUGIN, slot);
-    const standing = holder !== undefined && graph.status(holder) === "active";
+    return context.read((graph) => {
+      const holder = graph.slotHolder(PLUGIN, slot);
+      const standing = holder !== undefined && graph.status(holder) === "active";
 
-    return standing ? [{ type: "withdraw", ref: holder, reason: proposal.title }] : [];
+      return standing ? [{ type: "withdraw", ref: holder, reason: proposal.title }] : [];
+    });
   }
 
-  const title = `${labelOf(program)}: ${proposal.title}`;
+  const title = titleOf(program, proposal);
   const { supports, contradicts, concerns } = proposal;
 
   return [
@@ -53,24 +66,49 @@ function toWrite(
         // Only somebody else's code can quote what it was shown.
         policy: withheld && isForeign(program.spec) ? { allow_background_use: false } : {},
         confidence: { value: DERIVED_STATED },
-        provenance: { origin: `program:${program.spec.operation}`, produced_by: actorOf(program) },
+        provenance: { origin: originOf(program), produced_by: actorOf(program) },
       },
     },
   ];
 }
 
-/** Takes a run's proposals through the hooks, as the program's own actor and a mere writer. */
-export function prepareDerived(
-  context: Context,
-  program: Program,
-  { projects, withheld }: Reads,
-  proposals: ProgramProposal[],
-): Promise<Prepared> {
+function placeOf({ projects, withheld }: Reads): Place {
   const [first, second] = projects.filter((name) => name !== GLOBAL_PROJECT);
-  const project = second === undefined ? first : SEVERAL_PROJECTS;
-  const writes = context.read((graph) =>
-    proposals.flatMap((proposal) => toWrite(graph, program, { project, withheld }, proposal)),
+
+  return { project: second === undefined ? first : SEVERAL_PROJECTS, withheld };
+}
+
+/** Whether a built-in program's standing cell already says this, and bears on no other cell. */
+export function isFiled(
+  graph: Graph,
+  { program, reads }: Start,
+  proposal: ProgramProposal,
+): boolean {
+  const { withdraw, supports, contradicts, concerns, body = "" } = proposal;
+  const aims = [supports, contradicts, concerns].some((targets) => targets?.length);
+  if (withdraw || aims || isForeign(program.spec)) return false;
+
+  const holder = graph.slotHolder(PLUGIN, slotOf(program, proposal));
+  const cell = holder === undefined ? undefined : graph.cell(holder);
+
+  return (
+    cell?.status === "active" &&
+    cell.title === titleOf(program, proposal) &&
+    cell.body === body &&
+    cell.provenance.origin === originOf(program) &&
+    cell.scope.project === (placeOf(reads).project ?? GLOBAL_PROJECT) &&
+    graph.outgoing(cell.id).every(({ kind }) => kind === "supersedes")
   );
+}
+
+/** Takes a run's proposals through the hooks, as the program's own actor and a mere writer. */
+export async function prepareDerived(
+  context: Context,
+  { program, reads }: Start,
+  proposals: ProgramProposal[] = [],
+): Promise<Prepared | undefined> {
+  const writes = proposals.flatMap((each) => toWrite(context, program, placeOf(reads), each));
+  if (writes.length === 0) return undefined;
 
   return context.prepare(writes, {
     as: { actor: actorOf(program), role: "writer" },

@@ -1,19 +1,16 @@
 // A run judges the graph as it is, so a gate could close and reopen between two of them unseen.
 // Before a run, the moments since the last one are therefore looked through.
-import { type Context, isObject, type Program } from "../../plugins/sdk/index.js";
+import { type Context, type Graph, isObject, type Program } from "../../plugins/sdk/index.js";
 import { agendaOf, changeAfter } from "../schedule/agenda.js";
+import { isForeign } from "../spec.js";
 import { isNewAlert } from "./alerting.js";
+import { snapshot } from "./bundle.js";
 import { evaluate, inputFor, type Result } from "./evaluate.js";
+import type { Moment, Start } from "./start.js";
 import { gateStatusOf, standpointOf } from "./state.js";
 
 /** A lone change that is this recent has had no time to be undone by an expiry. */
 const JUST_NOW_MS = 1000;
-
-/** The journal up to a position, at a time. */
-export interface Moment {
-  upTo: number;
-  now: number;
-}
 
 function refutedIn({ output }: Result): unknown[] {
   return (Array.isArray(output.checks) ? output.checks : [])
@@ -29,6 +26,27 @@ function hides(later: Result, earlier: Result): boolean {
   return (
     (now !== then && !onlyWorsened) ||
     refutedIn(earlier).some((check) => !refutedIn(later).includes(check))
+  );
+}
+
+/** False where `missedTurn` is sure to find none. It needs no sandbox, and reads the start's snapshot. */
+export function mayHaveMissedTurn(graph: Graph, start: Start): boolean {
+  const { program, previous, agenda, input } = start;
+  if (previous.status === undefined || !program.spec.onChange) return false;
+  if ((agenda?.expires_at ?? Infinity) <= graph.now) return true;
+
+  const change = changeAfter(graph.sql, program.id, 0);
+  if (!change) return false;
+  if (changeAfter(graph.sql, program.id, change.seq)) return true;
+  if (graph.now - change.at < JUST_NOW_MS) return false;
+  // Somebody else's code may turn with the clock alone.
+  if (isForeign(program.spec)) return true;
+
+  const { bundle, reads } = snapshot(graph.from({ upTo: change.seq, now: change.at }), program);
+
+  return (
+    (reads.nextExpiry ?? Infinity) <= graph.now ||
+    JSON.stringify(bundle) !== JSON.stringify(input.bundle)
   );
 }
 

@@ -1,5 +1,6 @@
 import type { Program, ReadSql, Run, Sql } from "../../plugins/sdk/index.js";
 import type { Reads } from "../runs/bundle.js";
+import { isForeign } from "../spec.js";
 import { settingsOf } from "../tables.js";
 import { nextSlot } from "./slots.js";
 
@@ -13,6 +14,8 @@ const LAST_RETRY_MS = 5 * 60_000;
 export interface AgendaRow {
   program_id: string;
   schedule: string | null;
+  /** 1 if its code is somebody else's. */
+  custom: number;
   /** The last journal entry that changed what it reads, and the time of the first. */
   changed_seq: number | null;
   changed_at: number | null;
@@ -116,10 +119,13 @@ export function enlist(
   const { schedule, onChange } = program.spec;
 
   sql.run(
-    `INSERT INTO program_agenda (program_id, on_change, schedule, slot_at) VALUES (?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET on_change = excluded.on_change, schedule = excluded.schedule,
+    `INSERT INTO program_agenda (program_id, custom, on_change, schedule, slot_at)
+     VALUES (?, ?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET custom = excluded.custom, on_change = excluded.on_change,
+       schedule = excluded.schedule,
        slot_at = iif(schedule IS excluded.schedule, slot_at, excluded.slot_at)`,
-    ...[programId, Number(onChange), schedule ? JSON.stringify(schedule) : null],
+    ...[programId, Number(isForeign(program.spec)), Number(onChange)],
+    schedule ? JSON.stringify(schedule) : null,
     (schedule && nextSlot(schedule, now)) ?? null,
   );
 }
@@ -147,6 +153,10 @@ export function markRead(sql: Sql, programId: string, reads: Reads): void {
     "INSERT OR IGNORE INTO program_actors SELECT value, :programId FROM json_each(:actors)",
     params,
   );
+}
+
+export function endLease(sql: Sql, programId: string): void {
+  sql.run("UPDATE program_agenda SET lease_until = 0 WHERE program_id = ?", programId);
 }
 
 /** Closes a deriving run. A failed one is tried again, so that a passing fault loses no trip. */

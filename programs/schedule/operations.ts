@@ -3,6 +3,7 @@ import {
   type Context,
   closedObject,
   defineOperation,
+  issueSchema,
   labelSchema,
   runSchema,
   type SchedulerPort,
@@ -10,9 +11,17 @@ import {
 
 // The scheduler's port as operations, for a worker that has no access to the store's file.
 
+const MAX_BATCH = 1000;
+
 const step = { permission: "run", remote: "store", internal: true } as const;
 
 const id = () => labelSchema(64);
+const dueQuery = () =>
+  closedObject({
+    limit: z.int().min(1),
+    custom: z.boolean().optional(),
+    scheduleGraceMs: z.int().min(0).optional(),
+  });
 const done = () => z.null();
 
 async function port(context: Context): Promise<SchedulerPort> {
@@ -43,6 +52,7 @@ export const schedules = defineOperation({
     z.array(
       z.object({
         programId: z.string(),
+        custom: z.boolean(),
         everyMs: z.number().optional(),
         cron: z.string().optional(),
         tz: z.string().optional(),
@@ -57,30 +67,36 @@ export const due = defineOperation({
   name: "scheduler.due",
   summary: "List the programs that are due",
   access: "read",
-  input: () => closedObject({ limit: z.int().min(1), scheduleGraceMs: z.int().min(0).optional() }),
-  output: () => z.array(z.string()),
-  run: async (options, context) => (await port(context)).due(options),
+  input: dueQuery,
+  output: () => z.array(z.object({ programId: z.string(), custom: z.boolean() })),
+  run: async (query, context) => (await port(context)).due(query),
 });
 
 export const lease = defineOperation({
   ...step,
   name: "scheduler.lease",
-  summary: "Lease the program that has waited longest",
+  summary: "Lease the programs that have waited longest",
   access: "write",
-  input: () => closedObject({}),
-  output: () => z.object({ programId: z.string().optional() }),
-  run: async (_, context) => ({ programId: await (await port(context)).lease() }),
+  input: dueQuery,
+  output: () => z.array(z.string()),
+  run: async (query, context) => (await port(context)).lease(query),
 });
 
 export const run = defineOperation({
   ...step,
   name: "scheduler.run",
-  summary: "Run a program if it is due",
-  description: "The server computes the run itself, so no worker can make its result up.",
+  summary: "Run those of these programs that are due",
+  description: "The server computes the runs itself, so no worker can make a result up.",
   access: "write",
-  input: () => closedObject({ programId: id() }),
-  output: () => z.object({ run: runSchema().optional() }),
-  run: async ({ programId }, context) => ({ run: await (await port(context)).runIfDue(programId) }),
+  input: () => closedObject({ programIds: z.array(id()).max(MAX_BATCH) }),
+  output: () =>
+    z.array(
+      z.union([
+        z.object({ programId: z.string(), run: runSchema() }),
+        z.object({ programId: z.string(), issue: issueSchema() }),
+      ]),
+    ),
+  run: async ({ programIds }, context) => (await port(context)).run(programIds),
 });
 
 export const heartbeat = defineOperation({

@@ -13,7 +13,6 @@ export function remoteScheduler(context: Context): SchedulerPort {
   }
 
   const state = asking(steps.state);
-  const lease = asking(steps.lease);
   const run = asking(steps.run);
   const heartbeat = asking(steps.heartbeat);
   const leave = asking(steps.leave);
@@ -23,9 +22,9 @@ export function remoteScheduler(context: Context): SchedulerPort {
     schedules: asking(steps.schedules),
     storeId: async () => (await state()).storeId,
     scheduleRevision: async () => (await state()).revision,
-    lease: async () => (await lease()).programId,
+    lease: asking(steps.lease),
     heartbeat: async (worker) => void (await heartbeat(worker)),
     leave: async (id) => void (await leave({ id })),
-    runIfDue: async (programId) => (await run({ programId })).run,
+    run: (programIds) => run({ programIds }),
   };
 }

@@ -5,26 +5,27 @@ import type {
   Schedule,
   SchedulerPort,
 } from "../../plugins/sdk/index.js";
-import { runIfDue } from "../runs/run.js";
+import { runDue } from "../runs/due.js";
 import { settingsOf } from "../tables.js";
 import { type AgendaRow, followClock } from "./agenda.js";
 import { DEFAULT_TIME_ZONE, everyMs } from "./slots.js";
-import { wakeAfterGap } from "./wake.js";
+import { catchUpAgenda } from "./wake.js";
 
 /** A lease only spares a second worker the effort. The commit is what keeps a run single. */
 const LEASE_MS = 3000;
 const FORGET_WORKER_MS = 24 * 60 * 60_000;
 
-function dueIds(sql: ReadSql, now: number, limit: number, scheduleGraceMs = 0): string[] {
-  return sql
-    .all<Pick<AgendaRow, "program_id">>(
-      `SELECT program_id FROM program_agenda
-       WHERE due_at <= :now AND lease_until <= :now
-         AND (woken_at <= :now OR slot_at <= :now - :scheduleGraceMs)
-       ORDER BY due_at LIMIT :limit`,
-      { now, limit, scheduleGraceMs },
-    )
-    .map((row) => row.program_id);
+type Query = Parameters<SchedulerPort["due"]>[0];
+
+function dueRows(sql: ReadSql, now: number, { limit, custom, scheduleGraceMs = 0 }: Query) {
+  return sql.all<Pick<AgendaRow, "program_id" | "custom">>(
+    `SELECT program_id, custom FROM program_agenda
+     WHERE due_at <= :now AND lease_until <= :now
+       AND (woken_at <= :now OR slot_at <= :now - :scheduleGraceMs)
+       ${custom === undefined ? "" : `AND custom = ${Number(custom)}`}
+     ORDER BY due_at LIMIT :limit`,
+    { now, limit, scheduleGraceMs },
+  );
 }
 
 function scheduleOf(row: AgendaRow): Schedule {
@@ -32,19 +33,26 @@ function scheduleOf(row: AgendaRow): Schedule {
   const { cron, tz = DEFAULT_TIME_ZONE } = schedule;
   const timing = cron === undefined ? { everyMs: everyMs(schedule) } : { cron, tz };
 
-  return { programId: row.program_id, nextAt: row.slot_at ?? 0, ...timing };
+  return {
+    programId: row.program_id,
+    custom: row.custom === 1,
+    nextAt: row.slot_at ?? 0,
+    ...timing,
+  };
 }
 
 /** The port for a worker that has the store's file. */
 export function localScheduler(context: Context): SchedulerPort {
-  const due: SchedulerPort["due"] = async ({ limit, scheduleGraceMs }) =>
-    context.read(({ sql, now }) => dueIds(sql, now, limit, scheduleGraceMs));
+  const due: SchedulerPort["due"] = async (query) =>
+    context
+      .read(({ sql, now }) => dueRows(sql, now, query))
+      .map((row) => ({ programId: row.program_id, custom: row.custom === 1 }));
 
   return {
     due,
     storeId: async () => context.read(({ sql }) => settingsOf(sql).store_id),
     scheduleRevision: async () => context.read(({ sql }) => settingsOf(sql).programs_changed),
-    runIfDue: (programId) => runIfDue(context, programId),
+    run: (programIds) => runDue(context, programIds),
 
     schedules: async () =>
       context.read(({ sql }) =>
@@ -53,21 +61,22 @@ export function localScheduler(context: Context): SchedulerPort {
           .map(scheduleOf),
       ),
 
-    async lease() {
+    async lease(query) {
       // An idle worker must not take the write lock.
-      if ((await due({ limit: 1 })).length === 0) return undefined;
+      if ((await due({ ...query, limit: 1 })).length === 0) return [];
 
       return context.transaction(({ sql }) => {
         const now = context.now();
-        const [id] = dueIds(sql, now, 1);
-        if (id)
-          sql.run(
-            "UPDATE program_agenda SET lease_until = ? WHERE program_id = ?",
-            now + LEASE_MS,
-            id,
-          );
+        const ids = dueRows(sql, now, query).map((row) => row.program_id);
 
-        return id;
+        sql.run(
+          `UPDATE program_agenda SET lease_until = ?
+           WHERE program_id IN (SELECT value FROM json_each(?))`,
+          now + LEASE_MS,
+          JSON.stringify(ids),
+        );
+
+        return ids;
       });
     },
 
@@ -78,7 +87,7 @@ export function localScheduler(context: Context): SchedulerPort {
         followClock(sql, seq, now);
         sql.run("REPLACE INTO program_workers VALUES (?, ?, ?)", id, driver, now);
         sql.run("DELETE FROM program_workers WHERE seen_at < ?", now - FORGET_WORKER_MS);
-        wakeAfterGap(sql, { seq, at: now });
+        catchUpAgenda(sql, graph().whole(), seq, settingsOf(sql));
       }),
 
     async leave(workerId) {

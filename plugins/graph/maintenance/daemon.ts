@@ -6,6 +6,8 @@ import {
   defineOperation,
   durationSchema,
   failIfAny,
+  issueBlocks,
+  issueSchema,
   OPERATING_STEPS,
   parseDuration,
   periodicTask,
@@ -57,7 +59,13 @@ const run = defineOperation({
   view: () => [{ text: "Stopped." }],
 });
 
-const roundSchema = () => z.object({ programsRun: z.int(), maintenance: maintenance.output() });
+const roundSchema = () =>
+  z.object({
+    programsRun: z.int(),
+    /** The journal consumers that failed. */
+    issues: z.array(issueSchema()),
+    maintenance: maintenance.output(),
+  });
 
 const runOnce = defineOperation({
   name: "daemon.run-once",
@@ -71,15 +79,17 @@ const runOnce = defineOperation({
   async run(_, context) {
     demandUpkeep(context.caller);
 
-    const { programsRun = 0 } = await (await provider(context, WORKER_LOOP))({ once: true });
+    const loop = await provider(context, WORKER_LOOP);
+    const { programsRun = 0, issues = [] } = await loop({ once: true });
     const input = maintenance.input().parse({ derive: true });
 
-    return { programsRun, maintenance: await maintenance.run(input, context) };
+    return { programsRun, issues, maintenance: await maintenance.run(input, context) };
   },
-  failure: (round) => maintenance.failure?.(round.maintenance),
+  failure: (round) => round.issues[0] ?? maintenance.failure?.(round.maintenance),
   cli: { examples: ["daemon run-once"] },
   view: async (round) => [
     { line: [`Ran ${plural(round.programsRun, "due program")}.`] },
+    ...issueBlocks("error", round.issues),
     ...((await maintenance.view?.(round.maintenance)) ?? []),
   ],
 });

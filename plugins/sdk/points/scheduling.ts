@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { defineExtensionPoint } from "../../../schemas/extension.js";
-import type { Entry } from "../../../schemas/index.js";
+import type { Entry, Issue } from "../../../schemas/index.js";
 import type { Run } from "../../../schemas/program.js";
 
 export interface Schedule {
   programId: string;
+  custom: boolean;
   everyMs?: number;
   cron?: string;
   tz?: string;
@@ -12,16 +13,30 @@ export interface Schedule {
   nextAt: number;
 }
 
+interface DueQuery {
+  limit: number;
+  /** Only the programs whose code is somebody else's, or only the built-in ones. Default: both. */
+  custom?: boolean;
+  /** Leaves out those that are due only for a slot which is more recent than this. */
+  scheduleGraceMs?: number;
+}
+
+/** A committed run, or why none could be recorded. The program is then still due. */
+type RunReport = { programId: string } & ({ run: Run } | { issue: Issue });
+
 /** All that a worker may ask of the store. SQLite decides what is due, whatever the driver. */
 export interface SchedulerPort {
   /** The same for every worker of one store, and different for another store. */
   storeId(): Promise<string>;
   /** Due programs that nobody holds a lease on, the longest waiting first. */
-  due(options: { limit: number; scheduleGraceMs?: number }): Promise<string[]>;
-  /** Leases the program that has waited longest, if any is due. */
-  lease(): Promise<string | undefined>;
-  /** Runs the program, deriving, if it is still due. However many call it, one run commits. */
-  runIfDue(programId: string): Promise<Run | undefined>;
+  due(query: DueQuery): Promise<{ programId: string; custom: boolean }[]>;
+  /** Leases those programs, for a few seconds or until their runs. */
+  lease(query: DueQuery): Promise<string[]>;
+  /**
+   * Runs those that are still due, deriving, with as few commits as it can. However many call it,
+   * one run of each commits, and each stands or falls alone.
+   */
+  run(programIds: string[]): Promise<RunReport[]>;
   schedules(): Promise<Schedule[]>;
   /** Changes whenever a program is added, changed or switched. */
   scheduleRevision(): Promise<number>;
@@ -60,7 +75,7 @@ export const JOURNAL_CONSUMERS = defineExtensionPoint<JournalConsumer>("journal-
 export type WorkerLoop = (
   request: { once: boolean; redis?: string; metricsPort?: number },
   task?: BackgroundTask,
-) => Promise<{ id: string; driver: string; programsRun?: number }>;
+) => Promise<{ id: string; driver: string; programsRun?: number; issues?: Issue[] }>;
 
 export const WORKER_LOOP = defineExtensionPoint<WorkerLoop>("worker-loop");
 
