@@ -20,6 +20,7 @@ import {
 } from "../../plugins/sdk/index.js";
 import { actorOf } from "../program.js";
 import { limitsOf, maxAgesOf } from "../spec.js";
+import { factsOf } from "./cell-facts.js";
 import { verdictTexts } from "./verdict-text.js";
 
 /** What a snapshot depends on besides its members' own edges. */
@@ -64,9 +65,9 @@ function memberVoice(graph: Graph, voice: Voice, sources: Sources): MemberVoice 
   let label = labels.get(id);
 
   if (!label) {
-    const { handle, title, scope, policy } = graph.cell(id);
-    sources.withheld ||= policy.allow_background_use === false;
-    projects.add(scope.project);
+    const { handle, title, project, withheld } = factsOf(graph, id);
+    sources.withheld ||= withheld;
+    projects.add(project);
     label = { handle, title: shortTitle(title) };
     labels.set(id, label);
   }
@@ -92,7 +93,7 @@ function member(
   sources: Sources,
   gated: boolean,
 ): BundleMember {
-  const cell = graph.cell(nodeId);
+  const cell = factsOf(graph, nodeId);
   const assessment = graph.assess(nodeId);
   const { status, stated, broken, supporters, challengers } = assessment;
   const effective = gated ? gatedEffective(assessment) : assessment.effective;
@@ -104,9 +105,9 @@ function member(
     : [];
 
   sources.actors.add(cell.actor);
-  sources.projects.add(cell.scope.project);
-  sources.withheld ||= cell.policy.allow_background_use === false;
-  sources.expiries.push(cell.policy.expires_at);
+  sources.projects.add(cell.project);
+  sources.withheld ||= cell.withheld;
+  sources.expiries.push(cell.expiresAt);
 
   for (const voice of [...supporters, ...challengers, ...contradictions]) {
     if (voice.kind !== "verdict") sources.actors.add(voice.actor);
@@ -120,7 +121,7 @@ function member(
     title: shortTitle(cell.title),
     kind: cell.kind,
     actor: cell.actor,
-    project: cell.scope.project,
+    project: cell.project,
     status,
     stated,
     effective,
@@ -137,7 +138,7 @@ function member(
 }
 
 /** The moments at which a standing verification grows older than the program accepts. */
-function ageingTimes(members: BundleMember[], { spec }: Reader): number[] {
+export function ageingTimes(members: BundleMember[], { spec }: Reader): number[] {
   const maxAgeOf = maxAgesOf(spec);
 
   return members

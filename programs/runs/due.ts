@@ -9,7 +9,7 @@ import {
   type SchedulerPort,
   type Transaction,
 } from "../../plugins/sdk/index.js";
-import { agendaOf, endLease, triggerOf } from "../schedule/agenda.js";
+import { agendaOf, endLease, progressOf, triggerOf } from "../schedule/agenda.js";
 import { isForeign } from "../spec.js";
 import { isFiled, prepareDerived } from "./derive.js";
 import { evaluate } from "./evaluate.js";
@@ -173,7 +173,7 @@ class Batch {
       progress.current = run;
 
       const readsNeighbour = () =>
-        reports.length > 0 && (agendaOf(sql, programId)?.changed_seq ?? 0) > head;
+        reports.length > 0 && (progressOf(sql, programId)?.changed_seq ?? 0) > head;
 
       if (isPurged || hasMoved(graph, run.start)) {
         // It lost a race, and simply ends: the agenda knows whether more is due.

@@ -1,10 +1,18 @@
 // A run judges the graph as it is, so a gate could close and reopen between two of them unseen.
 // Before a run, the moments since the last one are therefore looked through.
-import { type Context, type Graph, isObject, type Program } from "../../plugins/sdk/index.js";
-import { agendaOf, changeAfter } from "../schedule/agenda.js";
+import {
+  type BundleMember,
+  type Context,
+  type Graph,
+  isObject,
+  type Program,
+  releaseOf,
+} from "../../plugins/sdk/index.js";
+import { actorOf } from "../program.js";
+import { agendaOf, type Change, changeAfter } from "../schedule/agenda.js";
 import { isForeign } from "../spec.js";
 import { isNewAlert } from "./alerting.js";
-import { snapshot } from "./bundle.js";
+import { ageingTimes } from "./bundle.js";
 import { evaluate, inputFor, type Result } from "./evaluate.js";
 import type { Moment, Start } from "./start.js";
 import { gateStatusOf, standpointOf } from "./state.js";
@@ -29,25 +37,48 @@ function hides(later: Result, earlier: Result): boolean {
   );
 }
 
+/**
+ * Whether a built-in program still sees just what a lone change left. Only two things can have
+ * moved without a further change: time, and the trust of an actor that the change brought in.
+ */
+function isAsLeft(graph: Graph, { program, input, reads }: Start, change: Change): boolean {
+  // Somebody else's code may turn with the clock alone, and a declared gate's facts lapse.
+  if (isForeign(program.spec) || releaseOf(program.spec)) return false;
+
+  const { members } = input.bundle;
+  const [then, now] = [change.at, graph.now];
+  if (ageingTimes(members, program).some((time) => then <= time && time <= now)) return false;
+
+  const hasExpiry = ({ nodeId }: BundleMember) =>
+    graph.sql.get(
+      `SELECT 1 FROM (SELECT :nodeId AS id UNION ALL SELECT source FROM relations_v1 WHERE target = :nodeId)
+       CROSS JOIN cells_v1 USING (id) WHERE expires_at BETWEEN :then AND :now`,
+      { nodeId, then, now },
+    );
+  if (members.some(hasExpiry)) return false;
+
+  const ignoreActor = actorOf(program);
+  const [before, after] = [
+    graph.from({ ignoreActor, upTo: change.seq }),
+    graph.from({ ignoreActor }),
+  ];
+
+  return reads.actors.every(
+    (actor) => before.trust(actor) === (reads.distrusted.includes(actor) ? after.trust(actor) : 1),
+  );
+}
+
 /** False where `missedTurn` is sure to find none. It needs no sandbox, and reads the start's snapshot. */
 export function mayHaveMissedTurn(graph: Graph, start: Start): boolean {
-  const { program, previous, agenda, input } = start;
+  const { program, previous, agenda } = start;
   if (previous.status === undefined || !program.spec.onChange) return false;
   if ((agenda?.expires_at ?? Infinity) <= graph.now) return true;
 
   const change = changeAfter(graph.sql, program.id, 0);
   if (!change) return false;
   if (changeAfter(graph.sql, program.id, change.seq)) return true;
-  if (graph.now - change.at < JUST_NOW_MS) return false;
-  // Somebody else's code may turn with the clock alone.
-  if (isForeign(program.spec)) return true;
 
-  const { bundle, reads } = snapshot(graph.from({ upTo: change.seq, now: change.at }), program);
-
-  return (
-    (reads.nextExpiry ?? Infinity) <= graph.now ||
-    JSON.stringify(bundle) !== JSON.stringify(input.bundle)
-  );
+  return graph.now - change.at >= JUST_NOW_MS && !isAsLeft(graph, start, change);
 }
 
 /**

@@ -10,12 +10,12 @@ import {
   toIso,
 } from "../../plugins/sdk/index.js";
 import { FAMILY } from "../program.js";
-import { agendaOf, markRead, settle } from "../schedule/agenda.js";
+import { markRead, progressOf, settle } from "../schedule/agenda.js";
 import { alertOf, errorAlert, evidenceAlert, fingerprintOf } from "./alerting.js";
 import type { Evaluation } from "./evaluate.js";
 import { saveRun } from "./history.js";
 import type { Start } from "./start.js";
-import { saveStandpoint, standpointOf } from "./state.js";
+import { revisionOf, saveStandpoint } from "./state.js";
 import { withoutText } from "./veil.js";
 
 /** A run that has been through the sandbox and the hooks, and awaits its transaction. */
@@ -29,8 +29,8 @@ export interface Computed {
 export function hasMoved(graph: Graph, { program, previous, agenda }: Start): boolean {
   return (
     graph.records.get(FAMILY, program.id)?.journalId !== program.journalId ||
-    standpointOf(graph.sql, program).revision !== previous.revision ||
-    agendaOf(graph.sql, program.id)?.settled !== agenda?.settled
+    revisionOf(graph.sql, program) !== previous.revision ||
+    progressOf(graph.sql, program.id)?.settled !== agenda?.settled
   );
 }
 

@@ -49,6 +49,12 @@ export function standpointOf(sql: ReadSql, { id, version }: Version): Standpoint
   };
 }
 
+export function revisionOf(sql: ReadSql, { id, version }: Version): number {
+  const query = "SELECT revision FROM program_state WHERE program_id = ? AND version = ?";
+
+  return sql.get<Pick<Row, "revision">>(query, id, version)?.revision ?? 0;
+}
+
 export function seenIn({ members }: Bundle): Seen {
   return Object.fromEntries(
     members.map(({ nodeId, effective, status, supporters, challengers }) => [

@@ -35,6 +35,14 @@ export function agendaOf(sql: ReadSql, programId: string): AgendaRow | undefined
   return sql.get("SELECT * FROM program_agenda WHERE program_id = ?", programId);
 }
 
+/** The little that a commit has to check again. */
+export function progressOf(
+  sql: ReadSql,
+  programId: string,
+): Pick<AgendaRow, "settled" | "changed_seq"> | undefined {
+  return sql.get("SELECT settled, changed_seq FROM program_agenda WHERE program_id = ?", programId);
+}
+
 export function triggerOf(row: AgendaRow, now: number): Run["trigger"] | undefined {
   if (row.due_at > now) return undefined;
   if (row.slot_at !== null && row.slot_at <= now) return "schedule";
