@@ -1,5 +1,7 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { openRecall } from "../../../surfaces/library/index.js";
 import { agentHome } from "../../../testing/agent-home.js";
+import { startServer } from "../../../testing/server.js";
 import { bytesOnDisk, HOUR, openTestStore } from "../../../testing/store.js";
 import { isCorrection } from "./saving.js";
 
@@ -85,6 +87,18 @@ test("a plugin's findings are counted in one line, below people's notes", async 
   );
 });
 
+test("settlements and other branches' states take no note's place among the changes", async () => {
+  const { cell, call, hook } = await setUp();
+  await cell({ title: "Cache TTL is 60s" });
+
+  for (let n = 0; n < 15; n += 1) {
+    await call("memory.save-state", { summary: `Step ${n}`, branch: `work-${n}` });
+    await cell({ title: `Confirms ${n}`, intent: { kind: "settlement" } });
+  }
+
+  expect(await hook("one")).toMatch(/changed:\n- Cache TTL.*\n<\/recall>/);
+});
+
 test("the notes about a file, or its folder, come before its first edit in a session", async () => {
   const { remember, hook, home, cell } = await setUp({ "api/src/a.ts": "one\n", "api/b.ts": "" });
   await remember("Keep it sorted", { about: ["src/a.ts:1"] });
@@ -131,6 +145,32 @@ test("the agent is asked once to save a correction, and only if nothing was save
   await remember("Use pnpm");
   expect(await hook("saved", stop)).toBe("");
   expect(bytesOnDisk(home.path(".recall/agents"))).not.toContain("quokka");
+});
+
+test("what another agent or a teammate saves does not stand for this session's correction", async () => {
+  const { hook, cell, home } = await setUp();
+  const correct = { prompt: "stop using npm" };
+
+  await hook("one", correct);
+  await cell({ actor: "codex" });
+  expect(await hook("one", { event: "stop" })).toContain("call remember");
+
+  const server = await startServer();
+  const [dir, token] = [home.path("api"), await server.token("bo")];
+  const recall = await openRecall({ server: server.url, token, cwd: dir });
+  onTestFinished(() => recall.close());
+
+  async function askedAfter(session, write) {
+    const turn = { agent: "claude", dir, session, markSeen: true };
+    await recall.call("context", { ...turn, ...correct });
+    await write();
+
+    return (await recall.call("context", { ...turn, event: "stop" })).text;
+  }
+
+  const teammate = () => server.cell({ scope: { project: "global" } });
+  expect(await askedAfter("two", teammate)).toContain("call remember");
+  expect(await askedAfter("three", () => recall.call("remember", { text: "Use pnpm" }))).toBe("");
 });
 
 test.each([
