@@ -1,14 +1,53 @@
-// An import into a store that has a gate, against one that has none. The archive's size is the argument.
+// An import into a store that has a gate, against one that has none. The argument is the number of
+// entries. A long history on one cell is the hard case: each entry might search it for programs.
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { openRecall } from "recall-graph";
-import { addGate, proposals } from "./corpus.js";
+import { addGate, idOf, proposalOf, proposals } from "./corpus.js";
 import { inScratchFolder, median, range, report, timed } from "./timing.js";
 
-const CELLS = Number(process.argv[2] ?? 20_000);
+const ENTRIES = Number(process.argv[2] ?? 5000);
 const BATCH_ROWS = 10_000;
 const ROUNDS = 5;
 const TARGET = 1.5;
+
+const CLAIM = idOf(0);
+
+async function addNotes(recall, count) {
+  for (let done = 0; done < count; done += BATCH_ROWS) {
+    const proposal = proposals(1 + done, Math.min(BATCH_ROWS, count - done));
+    await recall.call("admit", { proposal });
+  }
+}
+
+const ARCHIVES = {
+  notes: (recall) => addNotes(recall, ENTRIES),
+
+  async "verdicts on its claim"(recall) {
+    for (const number of range(0, ENTRIES)) {
+      const commit = idOf(number).replaceAll("-", "");
+      await recall.call("checker.report", {
+        check: "unit",
+        verdict: "verified",
+        cell: [CLAIM],
+        commit,
+      });
+    }
+  },
+
+  async "hyperedges about its claim"(recall) {
+    for (const number of range(1, ENTRIES / 2)) {
+      const { node } = await recall.call("admit", {
+        proposal: { ...proposalOf(number, 0), actor: {} },
+      });
+      const members = [
+        { nodeId: node.id, role: "source" },
+        { nodeId: CLAIM, role: "target" },
+      ];
+      await recall.call("hyperedge.add", { edge: { kind: "supports", title: "Review", members } });
+    }
+  },
+};
 
 async function withStore(db, task) {
   const recall = await openRecall({ db });
@@ -16,52 +55,36 @@ async function withStore(db, task) {
   return task(recall).finally(() => recall.close());
 }
 
-async function addNotes(recall) {
-  for (let from = 0; from < CELLS; from += BATCH_ROWS)
-    await recall.call("admit", { proposal: proposals(from, Math.min(BATCH_ROWS, CELLS - from)) });
-}
-
-/** Five claims, with or without a gate on them. */
-async function addClaims(recall, gated) {
-  const proposal = range(0, 5).map((number) => ({ content: { title: `Service ${number} is safe` } }));
-  const { results } = await recall.call("admit", { proposal });
-  const ids = results.map(({ node }) => node.id);
-
-  if (gated) await addGate(recall, "deploy", ids);
-}
-
 await inScratchFolder(async (folder) => {
-  const [source, gated, plain, copy, file] = ["source", "gated", "plain", "copy", "archive"].map(
-    (name) => join(folder, name),
-  );
+  const [plain, gated, copy] = ["plain", "gated", "copy"].map((name) => join(folder, name));
 
-  await withStore(source, async (recall) => {
-    await addNotes(recall);
-    await recall.call("export", { file });
-  });
-  await withStore(gated, (recall) => addClaims(recall, true));
-  await withStore(plain, (recall) => addClaims(recall, false));
+  await withStore(plain, (recall) => recall.call("admit", { proposal: proposalOf(0) }));
+  copyFileSync(plain, gated);
+  await withStore(gated, (recall) => addGate(recall, "deploy", [CLAIM]));
 
-  async function importInto(db) {
+  async function inCopyOf(db, task) {
     copyFileSync(db, copy);
 
-    const time = await withStore(copy, (recall) =>
+    return withStore(copy, task).finally(() => rmSync(copy));
+  }
+
+  for (const [name, fill] of Object.entries(ARCHIVES)) {
+    const file = join(folder, `${name}.jsonl`);
+    const [a, b] = [[], []];
+
+    await inCopyOf(plain, (recall) => fill(recall).then(() => recall.call("export", { file })));
+
+    const importAll = (recall) =>
       timed(async () => {
         const { added } = await recall.call("import", { file });
-        if (added < CELLS) throw new Error(`Only ${added} entries were imported.`);
-      }),
-    );
-    rmSync(copy);
+        if (added < ENTRIES) throw new Error(`Only ${added} entries were imported.`);
+      });
 
-    return time;
+    for (let round = 0; round < ROUNDS; round += 1) {
+      a.push(await inCopyOf(gated, importAll));
+      b.push(await inCopyOf(plain, importAll));
+    }
+
+    report(`With a gate / with none: ${name}`, { a: median(a), b: median(b) }, TARGET);
   }
-
-  const [a, b] = [[], []];
-
-  for (let round = 0; round < ROUNDS; round += 1) {
-    a.push(await importInto(gated));
-    b.push(await importInto(plain));
-  }
-
-  report(`An import of ${CELLS} notes, with a gate / with none`, { a: median(a), b: median(b) }, TARGET);
 });

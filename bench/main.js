@@ -10,7 +10,7 @@ import { inScratchFolder } from "./timing.js";
 const HEADLINE = ["mcp", "batch", "scale", "hub", "queue"];
 const OTHERS = [
   ...["core", "hooks", "client", "plugin-hook", "alerts", "reports", "server"],
-  ...["archive", "history", "upkeep", "chats", "lattice", "meaning", "limits"],
+  ...["archive", "gated-import", "history", "upkeep", "chats", "lattice", "meaning", "limits"],
 ];
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { openTestStore } from "../testing/store.js";
+import { writePath } from "./write-path.js";
 
 const writer = { actor: "agent", role: "writer" };
 
@@ -208,4 +209,45 @@ test("a writer's withdrawal of another's member is held, but not of a cell that 
 
   expect((await s.call("forget", { ref: member.id }, writer)).held).toBe(true);
   expect((await s.call("forget", { ref: loose.id }, writer)).accepted).toBe(true);
+});
+
+describe("no program stands on a verdict's hyperedge", () => {
+  const spec = { operation: "gate", name: "deploy" };
+  const refusal = { code: "invalid_input", message: "A program cannot stand on a verdict." };
+
+  test("not even an admin sets one there", async () => {
+    const s = await openTestStore();
+    const verdict = await s.verdict("unit", "verified", await s.cell());
+
+    await expect(s.call("program.add", { edge: verdict.id, spec })).rejects.toMatchObject(refusal);
+    expect((await s.stats()).programs).toBe(0);
+  });
+
+  test("nor makes a verdict of the bundle under one", async () => {
+    const s = await openTestStore();
+    const claim = await s.cell();
+    const { hyperedgeId: ref } = await s.program([claim], spec);
+    const changes = {
+      kind: "checker-supports",
+      metadata: { verdict: "verified" },
+      members: [{ nodeId: claim.id, role: "target" }],
+    };
+
+    await expect(s.call("hyperedge.update", { ref, changes })).rejects.toMatchObject(refusal);
+  });
+
+  test("and a gate that was set there before gives no answer", async () => {
+    const s = await openTestStore();
+    const verdict = await s.verdict("unit", "verified", await s.cell());
+
+    const unguarded = vi.spyOn(writePath, "guard").mockReturnValue(undefined);
+    const earlier = await openTestStore({ db: s.db });
+    await earlier.call("program.add", { edge: verdict.id, spec });
+    unguarded.mockRestore();
+
+    await expect(s.call("gate", { program: "deploy" })).rejects.toMatchObject({
+      code: "usage",
+      message: "deploy stands on a verdict's hyperedge, which nothing guards.",
+    });
+  });
 });

@@ -1,6 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { contribute, definePlugin, JOURNAL_CONSUMERS } from "../plugins/sdk/index.js";
-import { bytesOnDisk, openTestStore } from "../testing/store.js";
+import { ROOT, testCli } from "../testing/cli.js";
+import { bytesOnDisk, openTestStore, temporaryFolder } from "../testing/store.js";
 
 const consuming = (name, consume) =>
   definePlugin({
@@ -107,4 +111,38 @@ test("a purge fails while a plugin that saw the text is off, and finishes once i
   expect(isOnDisk()).toBe(true);
 
   expect([(await purge()).erasedFromDisk, isOnDisk()]).toEqual([true, false]);
+});
+
+test("a single pass exits with an error while a consumer fails, after doing all else", async () => {
+  const { recall } = testCli();
+  const folder = temporaryFolder();
+  const [entry, mended] = [join(folder, "index.mjs"), join(temporaryFolder(), "mended")];
+  const manifest = { name: "flaky", version: "1.0.0", apiVersion: 1 };
+
+  writeFileSync(
+    join(folder, "recall-plugin.json"),
+    JSON.stringify({ ...manifest, tier: "trusted", main: "index.mjs" }),
+  );
+  writeFileSync(
+    entry,
+    `import { statSync } from "node:fs";
+    import { contribute, JOURNAL_CONSUMERS } from "${pathToFileURL(join(ROOT, "dist", "plugin.js"))}";
+    const consumer = { name: "flaky", consume: () => void statSync(${JSON.stringify(mended)}) };
+    export default {
+      ...${JSON.stringify(manifest)},
+      contributions: [contribute(JOURNAL_CONSUMERS, () => consumer)],
+    };`,
+  );
+  expect((await recall(["plugin", "add", folder, "--trusted"])).code).toBe(0);
+  await recall(["remember", "The cache is slow"]);
+
+  for (const command of ["worker --once", "daemon run-once", "operate once"]) {
+    expect(await recall(command.split(" "))).toMatchObject({
+      code: 2,
+      json: { programsRun: 0, issues: [{ message: expect.stringContaining("`flaky`") }] },
+    });
+  }
+
+  writeFileSync(mended, "");
+  expect(await recall(["worker", "--once"])).toMatchObject({ code: 0, json: { issues: [] } });
 });

@@ -1,4 +1,7 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { HOUR } from "../../testing/store.js";
+import { MAX_PROCESSES } from "./foreign-pool.js";
+import { SandboxProcess } from "./process.js";
 import { Sandbox } from "./sandbox.js";
 
 const sandbox = new Sandbox();
@@ -61,4 +64,75 @@ test("one program leaves nothing for the next, nor for the built-in operations",
   expect(await value("", { code: { builtIn: "score" }, input })).toMatchObject({
     output: { score: 0.5 },
   });
+});
+
+const LOOP = "() => { for (;;); }";
+const EMPTY = JSON.stringify([{ bundle: { members: [] } }]);
+
+/** A sandbox in which so many jobs loop for longer than any test, until it is closed. */
+function withLoops(count) {
+  const own = new Sandbox();
+  const ended = [];
+  const job = { code: { source: LOOP }, input: "[]", now: 0, timeoutMs: HOUR };
+  const loops = Array.from({ length: count }, () =>
+    own.run(job).then(
+      (result) => ended.push(result),
+      ({ code }) => ended.push(code),
+    ),
+  );
+  onTestFinished(() => own.close());
+
+  return { own, ended, close: () => Promise.all([own.close(), ...loops]) };
+}
+
+test("more loops than there are processes hold up neither built-in nor other code", async () => {
+  const asked = vi.spyOn(SandboxProcess.prototype, "ask");
+  const { own, ended, close } = withLoops(MAX_PROCESSES + 2);
+
+  const builtIn = await own.run({ code: { builtIn: "score" }, input: EMPTY, now: 0 });
+  const other = await own.run({ code: { source: "(n) => n * 2" }, input: "[21]", now: 0 });
+
+  expect([JSON.parse(builtIn.json).output.score, other, ended]).toEqual([0.5, { json: "42" }, []]);
+  expect(new Set(asked.mock.contexts).size).toBe(MAX_PROCESSES + 1);
+
+  await close();
+  expect(ended).toEqual(Array(MAX_PROCESSES + 2).fill("sandbox_unavailable"));
+});
+
+test("a job whose trial was too short gets its whole time limit later", async () => {
+  const results = await Promise.all(
+    Array.from({ length: MAX_PROCESSES + 1 }, () => run(LOOP, { timeoutMs: 1500 })),
+  );
+
+  expect(new Set(results.map(({ error }) => error))).toEqual(
+    new Set(["It ran past the time limit of 1500 ms."]),
+  );
+});
+
+test("built-in calls that wait together share a trip, and one that fails does so alone", async () => {
+  const asked = vi.spyOn(SandboxProcess.prototype, "ask");
+  const inputs = [EMPTY, "[null]", EMPTY];
+  const results = await Promise.all(
+    inputs.map((input) => sandbox.run({ code: { builtIn: "score" }, input, now: 0 })),
+  );
+
+  expect(results.map((result) => "json" in result)).toEqual([true, false, true]);
+  expect(asked).toHaveBeenCalledTimes(1);
+});
+
+test("a limit that ends their shared trip fails none of them", async () => {
+  const { ask } = SandboxProcess.prototype;
+  const members = Array.from({ length: 200 }, () => ({ status: "active", effective: 1 }));
+  const job = { code: { builtIn: "score" }, input: JSON.stringify([{ bundle: { members } }]) };
+
+  // The real trip is made, with too much to do in the time that it is given.
+  const asked = vi.spyOn(SandboxProcess.prototype, "ask").mockImplementationOnce(function ({
+    calls,
+  }) {
+    return ask.call(this, { calls: Array(500).fill(calls[0]), timeoutMs: 1 });
+  });
+  const results = await Promise.all([0, 1].map((now) => sandbox.run({ ...job, now })));
+
+  expect(await asked.mock.results[0].value).toMatchObject({ late: true });
+  expect(results.map(({ json }) => JSON.parse(json).output.memberCount)).toEqual([200, 200]);
 });

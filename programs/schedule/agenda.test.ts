@@ -125,6 +125,31 @@ test("what was written without the plugin runs every program", async () => {
   expect((await s.call("program.runs")).runs).toHaveLength(2);
 });
 
+test.each([
+  ["with the plugin", (s) => s],
+  [
+    "without it",
+    ({ db }) => {
+      const off = { enabled: false };
+
+      return openTestStore({ db, consent: false, settings: { programs: off, workers: off } });
+    },
+  ],
+])("after its bundle is edited %s, only its present members run it", async (_, editor) => {
+  const { s, claim, program } = await twoGates();
+  const added = await s.cell({ actor: "dee" });
+  const changes = { members: [{ nodeId: added.id }] };
+
+  await (await editor(s)).call("hyperedge.update", { ref: program.hyperedgeId, changes });
+  await work(s);
+
+  await s.cell({ actor: "fan", supports: claim });
+  expect(await work(s)).toEqual([]);
+
+  await s.cell({ actor: "fan", supports: added });
+  expect(await work(s)).toEqual(["mine change"]);
+});
+
 test("closed gates are found before any worker has run", async () => {
   const { s, claim } = await twoGates();
   const [programs] = await (await s.context()).extensions(PROGRAMS);

@@ -118,4 +118,24 @@ describe("the gates that release 0.1.0 stored", () => {
     const [latest] = (await s.call("program.runs", { program: "cache" })).runs;
     expect(latest.output).toMatchObject({ status: "fail", tripped: true });
   });
+
+  test("after the upgrade, a write about a member makes its gate due", async () => {
+    const s = await upgraded();
+    const { run } = await s.call("program.run", { program: "deploy", derive: true });
+    const { programs } = await s.call("program.list");
+    const { hyperedgeId } = programs.find(({ id }) => id === run.programId);
+    const context = await s.context();
+    const [{ nodeId }] = context.read((graph) => graph.edge(hyperedgeId)).members;
+    const row = () =>
+      context.read(({ sql }) =>
+        sql.get(
+          "SELECT changed_at, custom FROM program_agenda WHERE program_id = ?",
+          run.programId,
+        ),
+      );
+
+    expect(row().changed_at).toBeNull();
+    await s.cell({ actor: "fan", supports: { id: nodeId } });
+    expect(row()).toEqual({ changed_at: now, custom: 0 });
+  });
 });
