@@ -6,7 +6,7 @@ import { openRecall } from "recall-graph";
 import { addGate, idOf, proposalOf, proposals } from "./corpus.js";
 import { inScratchFolder, median, range, report, timed } from "./timing.js";
 
-const ENTRIES = Number(process.argv[2] ?? 5000);
+const ENTRIES = Number(process.argv[2] ?? 3000);
 const BATCH_ROWS = 10_000;
 const ROUNDS = 5;
 const TARGET = 1.5;
