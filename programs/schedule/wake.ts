@@ -63,7 +63,7 @@ function readersOfRecord(sql: Sql, graph: Graph, id: string, family: string): st
   if (family === EDGE) return graph.records.ids(FAMILY, { linkedTo: id });
   if (family !== REVIEW && family !== RELEASE) return [];
 
-  const [first] = graph.entriesAbout(id);
+  const [first] = graph.entriesAbout(id, { rollbacks: false });
   const links = first?.action === "record" ? first.data.links : [];
 
   return links.flatMap(({ role, target }) => {

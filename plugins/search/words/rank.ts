@@ -11,6 +11,7 @@ import {
   type Query,
   round,
 } from "../../sdk/index.js";
+import { SETTLEMENT } from "../likeness/pairs.js";
 import { totalsOf } from "./rarity.js";
 import { findMatches, holdsAll, type Match } from "./relevance.js";
 import { importanceFactor } from "./scoring.js";
@@ -103,6 +104,14 @@ function allMatches(
   }));
 }
 
+/** A settlement says nothing but how two notes stand, which their own lines show. */
+function withoutSettlements(filter: CellFilter): CellFilter {
+  const { condition = "1", params = {} } = filter.also ?? {};
+  const also = { condition: `(${condition}) AND cells.kind <> '${SETTLEMENT}'`, params };
+
+  return filter.kind === SETTLEMENT ? filter : { ...filter, also };
+}
+
 /** The best `limit` active matches, and the replaced ones among them, best first. */
 export function bestMatches(
   graph: Graph,
@@ -110,7 +119,7 @@ export function bestMatches(
   filter: CellFilter,
   limit: number,
 ): Matched[] {
-  const matches = allMatches(graph, query, filter, limit);
+  const matches = allMatches(graph, query, withoutSettlements(filter), limit);
   const chains = new Corrections(graph, []);
 
   const scored = matches.flatMap((match) => {
