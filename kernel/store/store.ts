@@ -16,6 +16,7 @@ import {
 import { backUp, noteBackup } from "./backup.js";
 import { pluginWriter, reader, writer } from "./connection.js";
 import { JournalReader } from "./journal.js";
+import { WalWatch } from "./wal.js";
 import { WriteQueue } from "./write-queue.js";
 
 export const IN_MEMORY = ":memory:";
@@ -24,6 +25,8 @@ const DEFAULT_LOCK_TIMEOUT_MS = 20_000;
 /** How long a read waits out another process's WAL recovery. Writers never block a read. */
 const READ_TIMEOUT_MS = 5000;
 const MAX_RETRY_DELAY_MS = 10;
+/** How long a writer waits for reads to end, so that a large WAL can be emptied. */
+const WAL_WAIT_MS = 250;
 const WAL_KEEP_BYTES = 4 * 1024 * 1024;
 const CACHE_KIB = 32 * 1024;
 const OWNER_ONLY = 0o600;
@@ -82,11 +85,13 @@ export class Store {
   readonly #format: Format;
   readonly #extensions = new Set<string>();
   readonly #queue = new WriteQueue();
+  readonly #wal: WalWatch;
 
   private constructor(path: string, lockTimeoutMs: number, format: Format) {
     this.#format = format;
     this.path = path;
     this.#db = connect(path);
+    this.#wal = new WalWatch(path);
     this.#lockTimeoutMs = lockTimeoutMs;
     this.sql = writer(this.#db);
     this.reader = reader(this.#db);
@@ -221,12 +226,20 @@ export class Store {
     this.#db.close();
   }
 
-  #commitGroup = (): void =>
+  #commitGroup = (): void => {
     this.#queue.commitGroup({
       commit: (body) => this.#finishWrite(body),
       isolate: (body) => this.attempt(body, () => true),
       isHeld: () => this.#db.inTransaction,
     });
+
+    try {
+      if (this.#wal.isDueForRestart())
+        this.#tryNow("PRAGMA wal_checkpoint(TRUNCATE)", true, WAL_WAIT_MS);
+    } catch {
+      // The writes are committed, and must be reported so. A full disk will refuse the next.
+    }
+  };
 
   /** A newer release may have migrated the store since this process opened it. */
   #finishWrite<Result>(body: () => Result): Result {
@@ -268,9 +281,9 @@ export class Store {
     }
   }
 
-  #tryNow(statement: string, lastTry: boolean): boolean {
+  #tryNow(statement: string, lastTry: boolean, waitMs = 0): boolean {
     try {
-      this.sql.exec(`PRAGMA busy_timeout = 0; ${statement}`);
+      this.sql.exec(`PRAGMA busy_timeout = ${waitMs}; ${statement}`);
 
       return true;
     } catch (error) {

@@ -2,7 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { ROOT, startScript } from "../../testing/cli.js";
 import { temporaryFolder } from "../../testing/store.js";
 import { openDatabase } from "./store.js";
 
@@ -87,4 +88,37 @@ test("writes that waited for another process keep their order and their async co
   await Promise.all(writes);
 
   expect(order).toEqual([1, 2, 3]);
+});
+
+test("the WAL is emptied even though some read is always open", async () => {
+  const { path, db } = await setUp();
+  const readers = startScript(
+    `import Database from "better-sqlite3";
+     let [open, next] = [1, 2].map(() => new Database(${JSON.stringify(path)}));
+     const begin = (db) => db.exec("BEGIN; SELECT count(*) FROM notes");
+
+     begin(open);
+     console.log("reading");
+     setInterval(() => {
+       begin(next);
+       open.exec("COMMIT");
+       [open, next] = [next, open];
+     }, 40);`,
+    { cwd: ROOT },
+  );
+  await vi.waitUntil(() => readers.output.stdout, { timeout: 20_000 });
+
+  const sizes = [1];
+  const grow = () => db.sql.run("REPLACE INTO notes VALUES (hex(randomblob(99999)), NULL)");
+
+  for (
+    let writes = 0;
+    writes < 2000 && sizes.at(-1) > 0 && sizes.at(-1) < 200_000_000;
+    writes += 1
+  ) {
+    await db.write(grow);
+    sizes.push(statSync(`${path}-wal`).size);
+  }
+
+  expect(sizes.at(-1)).toBe(0);
 });

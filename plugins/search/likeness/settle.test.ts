@@ -84,6 +84,15 @@ test("one's own duplicate is no support, and saying `both` again writes nothing"
   expect(await s.effective(s.older)).toBe(0.7);
 });
 
+test("what a settlement says is no search result", async () => {
+  const s = await setUp();
+  await s.settle("duplicate");
+  const found = async (more) => (await s.call("search", { query: "confirms", ...more })).results;
+
+  expect(await found()).toEqual([]);
+  expect(await found({ kind: "settlement" })).toHaveLength(1);
+});
+
 test("two who each call the other's note the duplicate leave one standing", async () => {
   const s = await setUp();
   const results = await Promise.allSettled([
