@@ -23,7 +23,7 @@ program
       .default(HEADLINE, HEADLINE.join(" ")),
   )
   .option("--all", "Run every benchmark")
-  .option("--million", "Add a store of a million cells to `scale`")
+  .option("--million", "Add a store of a million cells to `scale` and `meaning`")
   .option("--chart <file>", "Draw the headline ratios as an SVG")
   .parse();
 
@@ -44,7 +44,7 @@ await inScratchFolder((folder) => {
   writeFileSync(results, "");
 
   for (const name of chosen) {
-    const args = name === "scale" && options.million ? ["--million"] : [];
+    const args = ["scale", "meaning"].includes(name) && options.million ? ["--million"] : [];
 
     console.log(`\n# ${name}`);
     run(process.execPath, [here(`${name}.js`), ...args], { env });

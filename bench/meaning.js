@@ -1,6 +1,7 @@
-// Search, the prompt hook and the MCP server with the local model: node bench/meaning.js [CELLS] [EMBEDDED]
-// The model embeds the first EMBEDDED notes. Each other note gets a blend of three of their vectors.
+// Search, the prompt hook and the MCP server with the local model: node bench/meaning.js [--million]
+// The model embeds the first 3,000 notes. Each other note gets a blend of three of their vectors.
 import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -8,13 +9,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import Database from "better-sqlite3";
 import { openRecall } from "recall-graph";
 import { closedObject, defineOperation, definePlugin, provider, SEARCH } from "recall-graph/plugin";
-import { buildStore } from "./corpus.js";
+import { buildOnce, buildStore } from "./corpus.js";
 import { note, pick, questions, seeded } from "./text.js";
-import { inScratchFolder, median, medianRatio, range, report, timed } from "./timing.js";
+import { alternately, inScratchFolder, medianRatio, range, report, timed } from "./timing.js";
 
-const CELLS = Number(process.argv[2] ?? 100_000);
-const EMBEDDED = Math.min(CELLS, Number(process.argv[3] ?? 3000));
-const TARGETS = { search: 5, hook: 15 };
+const CELLS = 100_000;
+const EMBEDDED = 3000;
+const TARGETS = { search: 5, hook: 15, million: 3 };
 
 const bin = (name) => fileURLToPath(new URL(`../bin/${name}.js`, import.meta.url));
 const queries = questions(60, EMBEDDED).map(({ text }) => text);
@@ -71,29 +72,47 @@ async function giveVectors(recall, sqlite, model) {
   );
 }
 
-async function measureSearch(recall, sqlite, homes) {
-  const times = { meaning: [], words: [] };
+/** A store in a folder of its own, in which each note has a vector. */
+async function openWithVectors(folder, cells, model) {
+  const storeIn = (place) => join(place, "recall.sqlite3");
 
-  for (const query of queries) {
-    for (const [way, home] of Object.entries(homes)) {
-      Object.assign(process.env, { HOME: home, USERPROFILE: home });
-      times[way].push(await timed(() => recall.call("search", { query })));
-    }
+  async function open(place) {
+    const recall = await openRecall({ db: storeIn(place), plugins: [probe] });
+    const sqlite = new Database(storeIn(place));
+
+    return { db: storeIn(place), recall, sqlite, close: () => sqlite.close() && recall.close() };
   }
 
-  Object.assign(process.env, { HOME: homes.meaning, USERPROFILE: homes.meaning });
-  report(
-    "search with the model, against by words",
-    { a: median(times.meaning), b: median(times.words) },
-    TARGETS.search,
-  );
+  await buildOnce(`${cells}-vectors`, join(folder, `${cells}`), async (place) => {
+    mkdirSync(place);
+    await buildStore(storeIn(place), cells);
 
+    const { recall, sqlite, close } = await open(place);
+    await giveVectors(recall, sqlite, model);
+    await close();
+  });
+
+  return open(join(folder, `${cells}`));
+}
+
+/** The model is a setting of the home folder. */
+function searchIn({ recall }, home) {
+  return (at) => {
+    Object.assign(process.env, { HOME: home, USERPROFILE: home });
+
+    return recall.call("search", { query: queries[at] });
+  };
+}
+
+async function measureIndex({ recall, sqlite }) {
   const context = await recall.dispatch("probe");
   const search = await provider(context, SEARCH);
   const setReady = sqlite.prepare("UPDATE semantic_shortcuts SET ready = ?");
   let shared = 0;
 
-  for (const query of queries) {
+  const sample = queries.filter((_, at) => at % 2 === 0);
+
+  for (const query of sample) {
     const near = await search.neighboursOf(query);
 
     // A search asks for 100 neighbours.
@@ -111,7 +130,7 @@ async function measureSearch(recall, sqlite, homes) {
     shared += scanned.filter((id) => indexed.includes(id)).length / scanned.length;
   }
 
-  console.log(`The index finds ${(shared / queries.length).toFixed(3)} of a scan's ten nearest`);
+  console.log(`The index finds ${(shared / sample.length).toFixed(3)} of a scan's ten nearest`);
 }
 
 function measureHook(db, env) {
@@ -155,23 +174,33 @@ async function measureServer(db, env) {
 }
 
 await inScratchFolder(async (folder) => {
-  const db = join(folder, "recall.sqlite3");
   const env = { HOME: folder, USERPROFILE: folder };
-
   Object.assign(process.env, env);
-  await buildStore(db, CELLS);
 
-  const recall = await openRecall({ db, plugins: [probe] });
-  const sqlite = new Database(db);
-  const { model } = await recall.call("embedder.local", { dir: process.env.BENCH_MODEL });
+  const setter = await openRecall({ db: ":memory:" });
+  const { model } = await setter.call("embedder.local", { dir: process.env.BENCH_MODEL });
+  await setter.close();
+
+  const store = await openWithVectors(folder, CELLS, model);
+  const [byWords, byMeaning] = [join(folder, "no-model"), folder].map((home) =>
+    searchIn(store, home),
+  );
+  const { a, b } = await alternately(byWords, byMeaning, queries.length);
 
   console.log(`${CELLS} cells, ${EMBEDDED} of them embedded by ${model}`);
-  await giveVectors(recall, sqlite, model);
-  await measureSearch(recall, sqlite, { meaning: folder, words: join(folder, "no-model") });
+  report("search with the model, against by words", { a: b, b: a }, TARGETS.search);
+  await measureIndex(store);
 
-  sqlite.close();
-  await recall.close();
+  if (process.argv.includes("--million")) {
+    const large = await openWithVectors(folder, 10 * CELLS, model);
+    const times = await alternately(searchIn(large, folder), byMeaning, queries.length);
 
-  measureHook(db, env);
-  await measureServer(db, env);
+    report("the same at a million, against at 100,000", times, TARGETS.million);
+    await measureIndex(large);
+    await large.close();
+  }
+
+  await store.close();
+  measureHook(store.db, env);
+  await measureServer(store.db, env);
 });

@@ -1,6 +1,6 @@
 // `recall serve` under load: 50 clients that write at once, against the library's single writes,
-// and the wait of a gate while a batch commits.
-import { spawn } from "node:child_process";
+// and the wait of a gate while a batch commits, and during other long work.
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
@@ -8,9 +8,10 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { openRecall } from "recall-graph";
-import { buildStore, proposals } from "./corpus.js";
-import { note } from "./text.js";
+import { buildStore, idOf, proposals } from "./corpus.js";
+import { note, seeded } from "./text.js";
 import { CLI, inScratchFolder, median, percentile, range, report, timed } from "./timing.js";
 
 const CELLS = 10_000;
@@ -75,40 +76,76 @@ async function measureWrites(library, admin, clients) {
   );
 }
 
-async function measureGates(asker, loader) {
+function gateAsker(post) {
   const question = JSON.stringify({ program: "gate-0", standing: true });
-  const waits = { idle: [], busy: [] };
-  const [batches, worst] = [[], []];
 
   async function ask() {
     await sleep(GATE_EVERY_MS);
 
-    return timed(() => asker("gate", question));
+    return timed(() => post("gate", question));
   }
+
+  return {
+    async idle() {
+      const waits = [];
+
+      await sleep(2000);
+      for (const _ of range(0, IDLE_GATES)) waits.push(await ask());
+
+      return waits;
+    },
+
+    /** How long the work took, and each gate that was asked meanwhile. */
+    async during(work) {
+      const result = { waits: [] };
+
+      void timed(work).then((ms) => Object.assign(result, { ms }));
+      while (!result.ms) result.waits.push(await ask());
+
+      return result;
+    },
+  };
+}
+
+async function measureBatches(gates, post) {
+  const [idle, rounds] = [[], []];
 
   for (let round = 0; round < BATCHES; round += 1) {
     const proposal = proposals(10 * CELLS + round * BATCH_ROWS, BATCH_ROWS);
     const body = JSON.stringify({ proposal: proposal.map(({ evidence: _, ...row }) => row) });
-    const during = [];
 
-    await sleep(2000);
-    for (const _ of range(0, IDLE_GATES)) waits.idle.push(await ask());
-
-    void timed(() => loader("admit", body)).then((ms) => batches.push(ms));
-    while (batches.length === round) during.push(await ask());
-
-    waits.busy.push(...during);
-    worst.push(Math.max(...during));
+    idle.push(...(await gates.idle()));
+    rounds.push(await gates.during(() => post("admit", body)));
   }
 
-  const [a, b] = [waits.busy, waits.idle].map((times) => percentile(times, 0.95));
+  const busy = rounds.flatMap(({ waits }) => waits);
+  const worst = { a: Math.max(...busy), b: median(rounds.map(({ ms }) => ms)) };
+  const [a, b] = [busy, idle].map((times) => percentile(times, 0.95));
 
-  report(
-    "A gate's worst wait, against the batch",
-    { a: Math.max(...worst), b: median(batches) },
-    0.1,
-  );
+  report("A gate's worst wait, against the batch", worst, 0.1);
   report("A gate's 95th percentile in a batch, against when idle", { a, b }, 3);
+}
+
+async function measureLongWork(gates, post, db) {
+  const random = seeded("qubo");
+  const matrix = range(0, 300).map(() => range(0, 300).map(() => Math.round(9 * random() - 5)));
+  const asked = (route, input) => async () => {
+    const { error, ...result } = JSON.parse(await post(route, JSON.stringify(input)));
+    if (error || result.ok === false) throw new Error(`${route} failed: ${error?.message}`);
+  };
+
+  const jobs = {
+    purge: asked("purge", { refs: [idOf(500)], apply: true }),
+    repair: asked("repair", { apply: true }),
+    backup: () => promisify(execFile)(process.execPath, [CLI, "backup", "--db", db]),
+    solver: asked("solver/run", { name: "qubo", input: { matrix } }),
+  };
+
+  for (const [name, job] of Object.entries(jobs)) {
+    const { ms, waits } = await gates.during(job);
+
+    report(`A gate's worst wait, against the ${name}`, { a: Math.max(...waits), b: ms });
+  }
 }
 
 function peakMegabytes(pid) {
@@ -139,8 +176,15 @@ await inScratchFolder(async (folder) => {
     await measureWrites(library, admin, clients);
     console.log(`The server's peak memory: ${peakMegabytes(child.pid)} MB (target: 400)`);
 
-    await measureGates(clients[0], clients[1]);
+    const gates = gateAsker(clients[0]);
+    const owner = client(
+      url,
+      (await admin.call("token.create", { actor: "owner", role: "admin" })).token,
+    );
+
+    await measureBatches(gates, clients[1]);
     console.log(`The same, after the batches: ${peakMegabytes(child.pid)} MB`);
+    await measureLongWork(gates, owner, served);
   } finally {
     child.kill();
     await Promise.all([once(child, "exit"), library.close(), admin.close()]);
