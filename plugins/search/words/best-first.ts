@@ -6,7 +6,7 @@ const ROUNDING = 1 + 1e-12;
 /** Cells are scored this many positions of the journal at a time. */
 const WINDOW = 8192;
 /** Whoever reads past the cells that were ranked gets this many times as many. */
-const GROWTH = 16;
+const GROWTH = 4;
 
 export interface WeighedPostings {
   /** The most that the term can add to a cell's relevance. */

@@ -1,6 +1,6 @@
 // Moves cells' terms from `search_text` into `search_postings`, many cells at a time. What is merged
 // follows from the journal alone, however it was written or purged, so a rebuild gives the same rows.
-import { isStopWord, type Sql } from "../../sdk/index.js";
+import type { Sql } from "../../sdk/index.js";
 import {
   eachMention,
   type IndexedCell,
@@ -28,12 +28,12 @@ function mergedUpTo(sql: Sql): number {
 
 /** Some cells of one block, by their terms. */
 class Run {
-  readonly #mentions = new Map<string, Mentions | null>();
+  readonly terms = new Map<string, Mentions>();
   cells = 0;
   length = 0;
 
   get isFull(): boolean {
-    return this.#mentions.size > HELD.terms || this.length > HELD.length;
+    return this.terms.size > HELD.terms || this.length > HELD.length;
   }
 
   add(cell: IndexedCell): void {
@@ -41,20 +41,15 @@ class Run {
     this.length += lengthOf(cell);
 
     eachMention(cell, (term, count) => {
-      let mentions = this.#mentions.get(term);
+      let mentions = this.terms.get(term);
 
-      if (mentions === undefined) {
-        mentions = isStopWord(term) ? null : new Mentions();
-        this.#mentions.set(term, mentions);
+      if (!mentions) {
+        mentions = new Mentions();
+        this.terms.set(term, mentions);
       }
 
-      mentions?.add(cell, count);
+      mentions.add(cell, count);
     });
-  }
-
-  /** All but the stop words. */
-  *terms(): Generator<[string, Mentions]> {
-    for (const [term, mentions] of this.#mentions) if (mentions) yield [term, mentions];
   }
 }
 
@@ -70,7 +65,7 @@ function addTotals(sql: Sql, cells: number, length: number, merged: number): voi
 }
 
 function append(sql: Sql, run: Run, upTo: number): void {
-  for (const [term, mentions] of run.terms()) {
+  for (const [term, mentions] of run.terms) {
     sql.run(
       `INSERT INTO search_postings (term, block, holders, postings)
        VALUES (:term, :block, :size + ifnull(
@@ -168,7 +163,7 @@ export function unmerge(sql: Sql, seq: number): void {
     const run = new Run();
     run.add(cell);
 
-    for (const [term] of run.terms()) cut(sql, term, cell.seq);
+    for (const term of run.terms.keys()) cut(sql, term, cell.seq);
     addTotals(sql, -1, -run.length, mark);
   }
 }

@@ -1,4 +1,5 @@
 import type { CellFilter, Graph } from "../../sdk/index.js";
+import type { Postings } from "./postings.js";
 
 const MAX_ASKED = 4096;
 
@@ -73,4 +74,26 @@ export function* passing<Candidate extends { seq: number }>(
       yield [candidate, { id, seq, importance, createdAt, actor, stated, active: active === 1 }];
     }
   }
+}
+
+/** The positions of all the cells in these lists that pass. In the journal's order each costs least. */
+export function allPassing(graph: Graph, filter: CellFilter, lists: Postings[]): Set<number> {
+  const { condition, params } = graph.where(filter);
+  const isListed = new Uint8Array(graph.journal.head().seq + 1);
+  const asked: number[] = [];
+
+  for (const postings of lists) {
+    for (let place = 0; place < postings.size; place += 1) isListed[postings.seq(place)] = 1;
+  }
+
+  for (let seq = 0; seq < isListed.length; seq += 1) if (isListed[seq]) asked.push(seq);
+
+  const found = graph.sql.get<{ seqs: string }>(
+    `SELECT json_group_array(cells.seq) AS seqs
+     FROM json_each(:asked) AS asked CROSS JOIN cells_v1 AS cells ON cells.seq = asked.value
+     WHERE ${condition}`,
+    { ...params, asked: JSON.stringify(asked) },
+  );
+
+  return new Set(JSON.parse(found?.seqs ?? "[]"));
 }

@@ -145,6 +145,20 @@ export class Postings {
     return new Postings(this.#bytes.subarray(from * POSTING_BYTES, to * POSTING_BYTES));
   }
 
+  only(seqs: ReadonlySet<number>): Postings {
+    const kept = new Uint8Array(this.#bytes);
+    let end = 0;
+
+    for (let place = 0; place < this.size; place += 1) {
+      if (!seqs.has(this.seq(place))) continue;
+
+      kept.copyWithin(end, place * POSTING_BYTES, (place + 1) * POSTING_BYTES);
+      end += POSTING_BYTES;
+    }
+
+    return new Postings(kept.subarray(0, end));
+  }
+
   has(seq: number): boolean {
     const place = this.seek(seq);
 

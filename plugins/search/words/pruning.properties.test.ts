@@ -87,7 +87,7 @@ async function filledStore() {
 
   for (const rows of [4500, 4000, 37]) {
     const proposal = Array.from({ length: rows }, (_, at) => ({
-      intent: { kind: random() < 0.03 ? "decision" : "observation" },
+      intent: { kind: random() < 0.01 ? "decision" : "observation" },
       content: { title: `${text(2)} n${notes.length + at}n`, body: text(1 + 12 * random()) },
       scope: { project: pick(random, ["global", "a", "a", "a", "b"]) },
       importance: pick(random, [0, 0.5, 0.5, 0.5, 1]),

@@ -1,4 +1,4 @@
-import { isStopWord, type ReadSql } from "../../sdk/index.js";
+import type { ReadSql } from "../../sdk/index.js";
 import { countIn, type IndexedCell, lengthOf, Mentions, Postings } from "./postings.js";
 
 export interface Totals {
@@ -59,19 +59,11 @@ export class TermIndex {
     const mentions = new Mentions();
     this.#scanned.set(term, mentions);
 
-    for (const cell of isStopWord(term) ? this.#holding(term) : this.#waiting) {
+    for (const cell of this.#waiting) {
       const count = countIn(cell, term);
       if (count > 0) mentions.add(cell, count);
     }
 
     return mentions;
-  }
-
-  /** Stop words would nearly double the postings, and only a query of nothing else has any. */
-  #holding(word: string): Iterable<IndexedCell> {
-    return this.#sql.iterate(
-      "SELECT * FROM search_text WHERE instr(title, :word) OR instr(body, :word) ORDER BY seq",
-      { word: ` ${word} ` },
-    );
   }
 }
