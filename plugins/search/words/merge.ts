@@ -10,14 +10,14 @@ import {
   Postings,
 } from "./postings.js";
 
-/** A merge is due at each multiple of this position in the journal. Until then, reads scan the cells. */
+/** A merge is due each time that the journal has grown by this. Until then, reads scan the cells. */
 const STEP = 64;
 /** It is also due at a cell with more characters of terms than this, which is too slow to scan. */
 const LONG_CELL = 8192;
 /** A term has one row for each span of this many positions. */
 const BLOCK = 64 * STEP;
 /** A merge holds the postings of about this many terms, or of this much text, at a time. */
-const HELD = { terms: 50_000, length: 4_000_000 };
+const HELD = { terms: 20_000, length: 2_000_000 };
 
 const stepOf = (seq: number): number => seq - (seq % STEP);
 const blockOf = (seq: number): number => Math.floor((seq - 1) / BLOCK);
