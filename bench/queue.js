@@ -13,11 +13,14 @@ import { CLI, inScratchFolder, median, range, report, reportTarget } from "./tim
 
 const PROGRAMS = Number(process.argv[2] ?? 10_000);
 const WORKER = process.argv[3] ?? "bullmq";
-const WARM_UP = PROGRAMS / 10;
+/** Left out at each end. It is more than a worker has in progress, so both ends see the same pace. */
+const MARGIN = 1000;
 const ROUNDS = 3;
 const TARGET = 8;
 const RUN = '"event":"run"';
 const EMPTY_JOBS = fileURLToPath(new URL("empty-jobs.js", import.meta.url));
+
+if (PROGRAMS < 4 * MARGIN) throw new Error(`It needs at least ${4 * MARGIN} gates.`);
 
 /** Milliseconds for each thousand of the lines that a process logs, one a job, once it is warm. */
 async function pace(args, text, env) {
@@ -25,18 +28,18 @@ async function pace(args, text, env) {
     env: { ...process.env, ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });
-  let [seen, start] = [0, 0];
+  let [seen, start, end] = [0, 0, 0];
 
   for await (const line of createInterface({ input: child.stderr })) {
     if (/"failed"|run_not_recorded/.test(line)) throw new Error(`A run failed: ${line}`);
     if (line.includes(text)) seen += 1;
-    if (seen === WARM_UP) start ||= performance.now();
+    if (seen === MARGIN) start ||= performance.now();
+    if (seen === PROGRAMS - MARGIN) end ||= performance.now();
     if (seen < PROGRAMS) continue;
 
-    const elapsed = performance.now() - start;
     await stop(child);
 
-    return (1000 * elapsed) / (PROGRAMS - WARM_UP);
+    return (1000 * (end - start)) / (PROGRAMS - 2 * MARGIN);
   }
 
   throw new Error(`${args.join(" ")} ended after ${seen} jobs`);
@@ -56,8 +59,8 @@ const WORKERS = {
     "through BullMQ",
     (_, db, redis) => pace([CLI, "worker", "--db", db, "--redis", redis], RUN),
   ],
-  embedded: ["by the embedded driver", (_, db) => pace([CLI, "worker", "--db", db], RUN)],
-  remote: ["through BullMQ and a server", remotePace],
+  embedded: ["with no queue", (_, db) => pace([CLI, "worker", "--db", db], RUN)],
+  remote: ["over HTTP", remotePace],
 };
 const [path, runPace] = WORKERS[WORKER];
 
