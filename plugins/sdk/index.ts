@@ -390,6 +390,7 @@ export {
 export { checkoutRoot, Repository, sideBranch, USUAL_DEFAULT_BRANCHES } from "./processes/git.js";
 export { periodicTask } from "./processes/periodic-task.js";
 export { progressNotices } from "./processes/progress.js";
+export { aloneAmong } from "./reading/alone.js";
 export { Budget, DEFAULT_WORDS, sizeOf, textIfOver } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
 export { type Change, changes } from "./reading/changes.js";
@@ -429,6 +430,7 @@ export {
 } from "./reading/policy.js";
 export { fallenPremises } from "./reading/premises.js";
 export { staleness } from "./reading/staleness.js";
+export { written } from "./reading/written.js";
 export {
   defineSandboxedPlugin,
   type LinkedCell,
