@@ -77,6 +77,7 @@ export const ERRORS = {
     retryable: true,
   },
   model_unavailable: { exit: 2, remedy: "Check the model with `recall embedder show`." },
+  interrupted: { exit: 2, remedy: "Run it again to finish." },
   rate_limited: { exit: 2, remedy: "Nothing was done. Wait, and try again.", retryable: true },
   issuer_unavailable: {
     exit: 2,

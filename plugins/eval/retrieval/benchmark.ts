@@ -1,8 +1,7 @@
 import * as z from "zod";
 import {
+  type Block,
   type Context,
-  closedObject,
-  defineOperation,
   EMBEDDER,
   type Embedder,
   fail,
@@ -22,7 +21,7 @@ import {
   scoresSchema,
   table,
 } from "./metrics.js";
-import type { History } from "./rows.js";
+import type { History, Question } from "./rows.js";
 
 const comparedSchema = () => scoresSchema().extend({ baseline: metricsSchema() });
 
@@ -49,42 +48,61 @@ async function strictEmbedder(context: Context): Promise<Embedder> {
   };
 }
 
+export function endIfStopped(signal: AbortSignal): void {
+  if (signal.aborted) fail("interrupted", "The benchmark was stopped before its end.");
+}
+
+/** Takes each question further once it has been searched for, also one whose search is not scored. */
+export type Reader<Asked> = (question: Asked, ranking: string[]) => Promise<void>;
+
 /** Each history is indexed in memory and searched by the code that `recall chats` runs. */
-async function runBenchmark(histories: AsyncIterable<History>, hybrid: boolean, context: Context) {
+export async function runBenchmark<Asked extends Question>(
+  histories: AsyncIterable<History<Asked>>,
+  { hybrid, read }: { hybrid: boolean; read?: Reader<Asked> },
+  context: Context,
+) {
   const withIndex = await provider(context, SCRATCH_CHATS);
   const embedder = hybrid ? await strictEmbedder(context) : undefined;
   const tell = progressNotices(context.notice);
   const signal = context.signal();
   const outcomes: Outcome[] = [];
   let model: string | null = null;
-  let dropped = 0;
+  let [total, done] = [0, 0];
 
-  for await (const history of histories) {
-    dropped += history.dropped;
-    if (history.questions.length === 0) continue;
+  for await (const { chats, questions } of histories) {
+    const asked = read ? questions : questions.filter(({ gold }) => gold.size > 0);
 
-    await withIndex(history.chats, async (index) => {
-      const baseline = baselineRanker(history.chats);
+    total += questions.length;
+    if (asked.length === 0) continue;
+
+    await withIndex(chats, async (index) => {
+      const baseline = baselineRanker(chats);
       model = (await embedder?.embedAll(index.source))?.model ?? null;
 
-      for (const { text, askedAt, gold, groups } of history.questions) {
+      for (const question of asked) {
+        const { text, askedAt, gold, groups } = question;
         const found = await index.search({ query: text, now: askedAt, limit: DEPTH, embedder });
         const ranking = found.map(({ id }) => id);
 
-        outcomes.push({
-          groups,
-          ours: measure(ranking, gold),
-          baseline: measure(baseline(text), gold),
-        });
+        if (gold.size > 0) {
+          outcomes.push({
+            groups,
+            ours: measure(ranking, gold),
+            baseline: measure(baseline(text), gold),
+          });
+        }
+
+        await read?.(question, ranking);
       }
     });
 
-    tell(`Scored ${plural(outcomes.length, "question")} so far.`);
+    done += asked.length;
+    tell(`Finished ${plural(done, "question")} so far.`);
     await new Promise(setImmediate);
-    signal.throwIfAborted();
+    endIfStopped(signal);
   }
 
-  if (outcomes.length === 0) {
+  if (done === 0) {
     fail("invalid_input", "The file holds no question that can be scored.", { field: "file" });
   }
 
@@ -94,59 +112,31 @@ async function runBenchmark(histories: AsyncIterable<History>, hybrid: boolean, 
     ...compared(outcomes.filter((outcome) => outcome.groups.includes(name))),
   }));
 
-  return { model, dropped, ...compared(outcomes), groups };
+  return { model, dropped: total - outcomes.length, ...compared(outcomes), groups };
 }
 
-export function benchmark<const Name extends "locomo" | "longmemeval">(
-  name: Name,
-  about: { title: string; official: string },
-) {
-  return defineOperation({
-    name: `eval.${name}`,
-    summary: `Score chat search on a file of the ${about.title} benchmark, beside plain BM25`,
-    description: "It indexes in memory, and touches neither the store nor your own chats.",
-    access: "read",
-    storeAccess: () => "none",
-    permission: "read",
-    local: true,
-    input: () =>
-      closedObject({
-        file: z.string().min(1).describe("The benchmark's JSON file"),
-        official: z.boolean().default(false).describe(about.official),
-        hybrid: z.boolean().default(false).describe("Fuse keywords with the embedding model"),
-      }),
-    output: () =>
-      comparedSchema().extend({
-        benchmark: z.string(),
-        official: z.boolean(),
-        /** The embedding model, with `--hybrid`. */
-        model: z.string().nullable(),
-        dropped: z.int(),
-        groups: z.array(comparedSchema().extend({ name: z.string() })),
-      }),
-    async run({ file, official, hybrid }, context) {
-      const histories =
-        name === "locomo"
-          ? (await import("./locomo.js")).locomoHistories(file, context.now())
-          : (await import("./longmemeval.js")).longMemEvalHistories(file, official);
-
-      return { benchmark: name, official, ...(await runBenchmark(histories, hybrid, context)) };
-    },
-    cli: { arguments: ["file"], examples: [`eval ${name} ${name}.json`] },
-    view(report) {
-      const { questions, metrics, baseline, model, dropped } = report;
-
-      return [
-        table([
-          { name: model ? `Recall with ${model}` : "Recall", questions, metrics },
-          { name: "plain BM25", questions, metrics: baseline },
-        ]),
-        { text: "" },
-        table(report.groups),
-        {
-          line: [toned("muted", `The benchmark's rules leave out ${plural(dropped, "question")}.`)],
-        },
-      ];
-    },
+export function reportSchema() {
+  return comparedSchema().extend({
+    benchmark: z.string(),
+    official: z.boolean(),
+    /** The embedding model, with `--hybrid`. */
+    model: z.string().nullable(),
+    dropped: z.int(),
+    groups: z.array(comparedSchema().extend({ name: z.string() })),
   });
+}
+
+export function reportBlocks(report: z.output<ReturnType<typeof reportSchema>>): Block[] {
+  const { questions, metrics, baseline, model, dropped } = report;
+  const note = `The benchmark's rules score no search for ${plural(dropped, "question")}.`;
+
+  return [
+    table([
+      { name: model ? `Recall with ${model}` : "Recall", questions, metrics },
+      { name: "plain BM25", questions, metrics: baseline },
+    ]),
+    { text: "" },
+    table(report.groups),
+    { line: [toned("muted", note)] },
+  ];
 }

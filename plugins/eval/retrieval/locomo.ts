@@ -50,17 +50,16 @@ export async function* locomoHistories(file: string, now: number): AsyncGenerato
     const chats = await chatsOf(conversation, now);
     const askedAt = chats.reduce((last, { messages }) => Math.max(last, messages[0]?.at ?? 0), 0);
 
-    const questions = qa
-      .filter(({ category }) => SCORED.includes(category))
-      .map(({ question, evidence, category }) => {
-        const cited = (evidence ?? []).join(" ").matchAll(/D:?(\d+):\d+/g);
-        const gold = new Set(Array.from(cited, ([, id]) => String(Number(id))));
-        const need = gold.size > 1 ? "needs several chats" : "needs one chat";
+    const questions = qa.map(({ question, evidence, category }) => {
+      const cited = SCORED.includes(category) ? (evidence ?? []).join(" ") : "";
+      const gold = new Set(
+        Array.from(cited.matchAll(/D:?(\d+):\d+/g), ([, id]) => String(Number(id))),
+      );
+      const need = gold.size > 1 ? "needs several chats" : "needs one chat";
 
-        return { text: question, askedAt, gold, groups: [`category ${category}`, need, sample] };
-      })
-      .filter(({ gold }) => gold.size > 0);
+      return { text: question, askedAt, gold, groups: [`category ${category}`, need, sample] };
+    });
 
-    yield { chats, questions, dropped: qa.length - questions.length };
+    yield { chats, questions };
   }
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { parseIsoTime, type ScratchChat } from "../../sdk/index.js";
-import { type History, rowsOf } from "./rows.js";
+import { type History, type Question, rowsOf } from "./rows.js";
 
 /** As in "2023/05/30 (Tue) 23:40". */
 const timeSchema = z
@@ -20,6 +20,7 @@ const questionSchema = z
     question_type: z.string(),
     question: z.string(),
     question_date: timeSchema,
+    answer: z.union([z.string(), z.number()]).nullish(),
     haystack_dates: z.array(timeSchema),
     haystack_session_ids: z.array(z.string()),
     haystack_sessions: z.array(z.array(turnSchema)),
@@ -31,42 +32,60 @@ const questionSchema = z
     "needs one date and one id for each session",
   );
 
+export interface LongMemEvalQuestion extends Question {
+  id: string;
+  type: string;
+  /** The history does not hold its answer, and the right reply says so. */
+  abstention: boolean;
+  /** The answer, or what a judge needs in place of one. */
+  reference: string | undefined;
+  /** With the turns of both sides, whichever were indexed. */
+  wholeChats: ReadonlyMap<string, ScratchChat>;
+}
+
 /** The official setting indexes only the user's turns, and looks only for the evidence in those. */
 export async function* longMemEvalHistories(
   file: string,
   official: boolean,
-): AsyncGenerator<History> {
+): AsyncGenerator<History<LongMemEvalQuestion>> {
+  const isIndexed = ({ role }: { role: string }): boolean => !official || role === "user";
+
   for await (const row of rowsOf(file, questionSchema)) {
-    const chats = new Map<string, ScratchChat>();
+    const wholeChats = new Map<string, ScratchChat>();
     const withEvidence = new Set<string>();
 
     for (const [index, id] of row.haystack_session_ids.entries()) {
       const at = row.haystack_dates[index] ?? 0;
-      const turns = (row.haystack_sessions[index] ?? []).filter(
-        ({ role }) => !official || role === "user",
-      );
+      const turns = row.haystack_sessions[index] ?? [];
 
       // Some haystacks hold a session twice.
-      chats.set(id, {
+      wholeChats.set(id, {
         id,
         messages: turns.map(({ role, content }) => ({ role, text: content, at })),
       });
-      if (turns.some((turn) => turn.has_answer)) withEvidence.add(id);
+      if (turns.some((turn) => isIndexed(turn) && turn.has_answer)) withEvidence.add(id);
     }
 
-    const gold = new Set(row.answer_session_ids.filter((id) => !official || withEvidence.has(id)));
-    const scored = gold.size > 0 && !row.question_id.includes("_abs");
+    const abstention = row.question_id.includes("_abs");
+    const evidence = row.answer_session_ids.filter((id) => !official || withEvidence.has(id));
     const question = {
+      id: row.question_id,
+      type: row.question_type,
       text: row.question,
       askedAt: row.question_date,
-      gold,
+      gold: new Set(abstention ? [] : evidence),
       groups: [row.question_type],
+      abstention,
+      reference: row.answer?.toString(),
+      wholeChats,
     };
 
     yield {
-      chats: [...chats.values()],
-      questions: scored ? [question] : [],
-      dropped: scored ? 0 : 1,
+      chats: Array.from(wholeChats.values(), ({ id, messages }) => ({
+        id,
+        messages: messages.filter(isIndexed),
+      })),
+      questions: [question],
     };
   }
 }

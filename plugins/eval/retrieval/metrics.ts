@@ -6,7 +6,7 @@ const CUTOFFS = [1, 3, 5, 10];
 /** No metric looks further down a list than this. */
 export const DEPTH = 10;
 
-const SHOWN = ["any@1", "any@5", "all@5", "any@10", "all@10", "ndcg@10"];
+const SHOWN = ["any@1", "any@5", "all@5", "ndcg@5", "any@10", "all@10", "ndcg@10"];
 
 export type Metrics = Record<string, number>;
 

@@ -3,21 +3,19 @@ import { streamArray } from "stream-json/streamers/stream-array.js";
 import type * as z from "zod";
 import { fail, LIMITS, parse, RecallError, type ScratchChat, streamText } from "../../sdk/index.js";
 
-interface Question {
+export interface Question {
   text: string;
   askedAt: number;
-  /** The ids of the chats that hold its answer. */
+  /** The ids of the chats that hold its answer. None, if the benchmark scores no search for it. */
   gold: Set<string>;
   /** The rows of the report that it counts towards, beside the total. */
   groups: string[];
 }
 
 /** One person's history, and what is asked of it. */
-export interface History {
+export interface History<Asked extends Question = Question> {
   chats: ScratchChat[];
-  questions: Question[];
-  /** How many more questions the benchmark's rules leave out. */
-  dropped: number;
+  questions: Asked[];
 }
 
 /** The elements of a file's JSON array, one at a time: a benchmark can run to gigabytes. */
