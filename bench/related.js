@@ -1,24 +1,16 @@
 // How often a changed fact is paired with its forerunner: node bench/related.js FILE [tuning|held-out]
-// The file has `notes` ({text}), each on a subject of its own, and `pairs` ({old, new, label}).
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { openRecall } from "recall-graph";
+import { readCases } from "./cases.js";
 import { inScratchFolder } from "./timing.js";
 
-const [file, part = "held-out"] = process.argv.slice(2);
-const { notes, pairs } = JSON.parse(readFileSync(file, "utf8"));
-
-const inPart = (text) =>
-  createHash("sha256").update(`17:${text}`).digest()[0] % 2 ===
-  ["tuning", "held-out"].indexOf(part);
+const { part, notes, pairs, inPart } = readCases();
 
 async function measure(recall) {
   const tallies = new Map();
   const ids = new Map();
   const count = (label, holds) => tallies.set(label, [...(tallies.get(label) ?? []), holds]);
 
-  // Every note is in the store, whichever part is scored.
   const subjects = { note: notes.map(({ text }) => text), "old fact": pairs.map(({ old }) => old) };
 
   for (const [name, texts] of Object.entries(subjects)) {
