@@ -86,6 +86,14 @@ export function laneOf({ part, shard }: ReportDetail): string {
   return part === undefined && !shard ? "" : `${shard?.index}/${shard?.count} ${part}`;
 }
 
+/**
+ * Whether a report adds nothing to its commit once an identical one has come before it and another
+ * after it. A probe may repeat itself thousands of times, and only those two need be read.
+ */
+export function mayRepeat(commit: string | undefined, detail: ReportDetail = {}): boolean {
+  return commit !== undefined && !detail.attempt && !detail.retires && laneOf(detail) === "";
+}
+
 export function cameLater(a: Report, b: Report): boolean {
   return (a.arrival - b.arrival || a.seq - b.seq) > 0;
 }
@@ -315,6 +323,19 @@ export function restsOn(
   const own = () => conclude(inLanes(reports.filter(counts)), () => []);
 
   return verdict === "verified" && (reports.every(counts) || own()?.verdict === "verified");
+}
+
+/** Leaves out each carried verdict whose source no longer verifies the commit that earned it. */
+export function* stillEarned(
+  reports: Iterable<Report>,
+  on: (commit: string) => Iterable<Report>,
+): Generator<Report> {
+  for (const report of reports) {
+    const { commit } = report.reused ?? {};
+
+    if (commit === undefined || conclude(on(commit), () => [])?.verdict === "verified")
+      yield report;
+  }
 }
 
 /** One report about each commit, the latest first. A commit is later than its ancestors. */

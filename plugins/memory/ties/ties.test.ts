@@ -1,5 +1,5 @@
 import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openRecall } from "../../../surfaces/library/index.js";
 import { testRepository } from "../../../testing/repository.js";
@@ -120,6 +120,59 @@ test("a file that a note or its sources name is tied unasked, and is stale only 
   );
 });
 
+test("a symbol on the first line of a file with a byte order mark is seen whole", async () => {
+  const { repo, remember, line } = await setUp();
+  const code = (value) => `\uFEFFfunc Pay() int {\r\n\treturn ${value}\r\n}\r\n`;
+  repo.write("pay.go", code(1));
+  await remember("Alpha", { about: ["pay.go#Pay"] });
+
+  repo.write("pay.go", code(2));
+  expect(await line("alpha")).toContain("stale: pay.go#Pay changed");
+});
+
+test("code that changed is not mistaken for a copy of it elsewhere", async () => {
+  const { repo, remember, line } = await setUp();
+  const pool = (size) => `pool_size: ${size}\nstatement_timeout: 30s\n`;
+  const timeouts = (second) => `a:\n  timeout: 30\nb:\n  timeout: ${second}\n`;
+  repo.commit({
+    files: { "prod.yml": pool(20), "staging.yml": pool(20), "jobs.yml": timeouts(30) },
+  });
+  await remember("Alpha", { about: ["prod.yml:1-2"] });
+  await remember("Beta", { about: ["jobs.yml:4"] });
+  await remember("Gamma", { about: ["src/cart.ts#total"] });
+
+  repo.write("jobs.yml", `# Jobs\n${timeouts(30)}`);
+  expect(await line("beta")).toContain("about:jobs.yml:5");
+
+  repo.write("prod.yml", pool(50));
+  repo.write("jobs.yml", timeouts(99));
+  repo.write("src/cart.ts.orig", CART);
+  repo.write("src/cart.ts", CART.replace("addCents", "addEuros"));
+  const changed = async () => (await line("alpha beta gamma")).match(/stale: \S+ changed/g);
+
+  expect(await changed()).toHaveLength(3);
+  repo.git("commit", "--all", "-m", "Tune");
+  expect(await changed()).toHaveLength(3);
+});
+
+test.each(["C#.md", "C#/Pay.cs", "release notes.md", "@types/a.d.ts", "(auth)/[id].tsx"])(
+  "a file named %s is tied, asked or not",
+  async (name) => {
+    const { repo, remember, cell, call, line } = await setUp();
+    mkdirSync(dirname(repo.path(name)), { recursive: true });
+    repo.write(name, "text");
+
+    await remember("Alpha", { about: [name] });
+    await remember(`Beta is in \`${name}\`.`);
+    await cell({ title: "Gamma", evidence: { source_refs: [name] } });
+
+    expect(await line("alpha beta gamma")).not.toContain("stale");
+    expect(
+      (await call("context", { agent: "claude", dir: repo.dir, edit: [name] })).cells,
+    ).toHaveLength(3);
+  },
+);
+
 test("another repository's files say nothing of a tie", async () => {
   const { db, remember } = await setUp();
   await remember("Totals are in cents", { about: ["src/cart.ts"], project: "global" });
@@ -223,6 +276,42 @@ test("a branch's newer note does not outdate the older one elsewhere", async () 
 
   repo.git("switch", "main");
   expect(await line("queue")).toMatch(/^- [^\n]* is 40 (?!.*newer)[^\n]*$/);
+});
+
+test("other branches' notes crowd out no newer note, and are not offered for settling", async () => {
+  const { repo, remember, line, call } = await setUp();
+  await remember("The queue depth limit is 40");
+  await remember("The queue depth limit was raised to 60 for imports");
+
+  for (const branch of ["a", "b"]) {
+    repo.git("branch", branch);
+    await remember(`The queue depth limit is 8${branch.charCodeAt(0)}`, { branch });
+  }
+
+  expect(await line("queue")).toMatch(/to 60.*is 40.*see newer/s);
+  expect((await call("unsettled")).pairs).toHaveLength(1);
+  expect((await call("context", { agent: "claude", dir: repo.dir })).text).toMatch(
+    /unsettled:\n- newer: .*to 60/,
+  );
+});
+
+test("a branch's note ends or contradicts no other branch's until it is merged", async () => {
+  const { repo, remember, call, status } = await setUp();
+  const older = (await remember("The queue depth limit is 40")).node;
+  repo.git("switch", "-c", "deep");
+  repo.commit({ files: { "b.txt": "b" } });
+  const newer = (await remember("The queue depth limit is 80", { branch: "deep" })).node;
+  const again = (await remember("The queue is 80 deep at most")).node;
+  const settle = (as, { id } = newer, other = older) => call("settle", { id, other: other.id, as });
+
+  for (const pair of [["replaces"], ["contradicts"], ["duplicate", again, newer]]) {
+    await expect(settle(...pair)).rejects.toThrow("is only for the branch deep");
+  }
+
+  repo.git("switch", "main");
+  repo.git("merge", "deep");
+  await settle("replaces");
+  expect(await status(older)).toBe("superseded");
 });
 
 test("with the store on a server, each reader's own checkout decides", async () => {
