@@ -4,7 +4,7 @@ import json
 import sys
 from functools import partialmethod
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from fastembed import TextEmbedding
 
@@ -28,7 +28,7 @@ type Found = dict[str, list[list[str]]]
 """For each row of the table, the texts that each `ask` found, best first."""
 
 
-def preset(encoder: type, **options: object) -> None:
+def preset(encoder: Any, **options: object) -> None:
     """Passes FastEmbed's own options to an encoder that a peer builds, and has no setting for."""
     encoder.__init__ = partialmethod(encoder.__init__, **options)
 

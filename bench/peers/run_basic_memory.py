@@ -11,6 +11,8 @@ from job import MODEL, Found, Job, finish, start
 SETTINGS = {
     "BASIC_MEMORY_NO_PROMOS": "1",
     "BASIC_MEMORY_AUTO_UPDATE": "false",
+    # No file is edited behind its back, so it need not watch them.
+    "BASIC_MEMORY_INDEX_CHANGES": "false",
     "BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED": "true",
     "BASIC_MEMORY_SEMANTIC_EMBEDDING_MODEL": MODEL,
     "LOGFIRE_IGNORE_NO_CONFIG": "1",
@@ -34,6 +36,7 @@ async def run(job: Job) -> Found:
     # Importing the tools registers them.
     import basic_memory.mcp.tools  # noqa: F401
     from basic_memory.index.local_schedulers import drain_background_tasks
+    from basic_memory.index.note_content_materialization import drain_pending_materializations
     from basic_memory.mcp.server import mcp
     from fastmcp import Client
 
@@ -44,7 +47,8 @@ async def run(job: Job) -> Found:
 
         async def call(tool: str, **arguments: object) -> dict[str, Any]:
             reply = await client.call_tool(tool, {**arguments, "output_format": "json"})
-            # A write gets its vectors in the background, and the next search must have them.
+            # A write is indexed in the background, and the next search must find it.
+            await drain_pending_materializations()
             await drain_background_tasks()
 
             result = (reply.structured_content or {}).get("result")
@@ -67,13 +71,13 @@ async def run(job: Job) -> Found:
             elif text := step.get("remove"):
                 await call("delete_note", identifier=links.pop(text))
             elif query := step.get("ask"):
+                # A failure to embed is only logged, and the table would wrong it.
+                latest = next(reversed(links))
+                if latest not in await search(latest, search_type="vector"):
+                    raise RuntimeError(f"basic-memory has no vector for: {latest}")
+
                 for row, options in ROWS.items():
                     found[row].append(await search(query, **options))
-
-        # A failure to embed is only logged, and the table would wrong it.
-        for text in list(links)[::10]:
-            if text not in await search(text, search_type="vector"):
-                raise RuntimeError(f"basic-memory has no vector for: {text}")
 
     return found
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fastembed import SparseTextEmbedding
-from spacy.lang.en import STOP_WORDS
+from spacy.lang.en.stop_words import STOP_WORDS
 
 from job import DIMENSIONS, MODEL, Found, Job, finish, preset, start
 
