@@ -9,7 +9,7 @@ import { inScratchFolder } from "./timing.js";
 
 const HEADLINE = ["mcp", "batch", "scale", "hub", "queue"];
 const OTHERS = [
-  ...["core", "hooks", "client", "plugin-hook", "alerts", "reports", "server"],
+  ...["core", "piles", "hooks", "client", "plugin-hook", "alerts", "reports", "server"],
   ...[
     "archive",
     "gated-import",
