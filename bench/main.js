@@ -10,7 +10,17 @@ import { inScratchFolder } from "./timing.js";
 const HEADLINE = ["mcp", "batch", "scale", "hub", "queue"];
 const OTHERS = [
   ...["core", "hooks", "client", "plugin-hook", "alerts", "reports", "server"],
-  ...["archive", "gated-import", "history", "upkeep", "chats", "lattice", "meaning", "limits"],
+  ...[
+    "archive",
+    "gated-import",
+    "history",
+    "year",
+    "upkeep",
+    "chats",
+    "lattice",
+    "meaning",
+    "limits",
+  ],
 ];
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
