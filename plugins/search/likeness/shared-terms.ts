@@ -50,9 +50,10 @@ export function sharingTerms(graph: Graph, texts: string[], filter: CellFilter, 
   const weights = new Map(texts.map((text) => [text, weightOf(0)]));
   for (const { text, holders } of terms) weights.set(text, weightOf(holders));
 
+  const postingsOf = index.postingsIn(graph.view.projects);
   const read = worthReading(terms).map(({ text, holders }) => ({
     weight: weightOf(holders),
-    postings: index.postings(text),
+    postings: postingsOf(text),
   }));
 
   // The cell itself is the first of them.

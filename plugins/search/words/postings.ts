@@ -18,7 +18,11 @@ export interface IndexedCell {
   standing: number;
   title: string;
   body: string;
+  project: string;
 }
+
+/** What all the cells of a project hold. No text has a term with a space. */
+export const projectTerm = (project: string): string => `in ${project}`;
 
 /** A cell's importance and stated confidence, in one byte. */
 export function standingOf({ importance, stated }: { importance: number; stated: number }): number {
@@ -51,8 +55,8 @@ function occurrences(column: string, term: string): number {
   return count;
 }
 
-export function countIn({ title, body }: IndexedCell, term: string): number {
-  if (term === "") return 0;
+export function countIn({ title, body, project }: IndexedCell, term: string): number {
+  if (term === "" || term.includes(" ")) return Number(term === projectTerm(project));
 
   return TITLE_WEIGHT * occurrences(title, term) + occurrences(body, term);
 }
@@ -61,6 +65,7 @@ export function countIn({ title, body }: IndexedCell, term: string): number {
 export function eachMention(cell: IndexedCell, visit: (term: string, count: number) => void): void {
   for (const term of cell.title.split(" ")) if (term) visit(term, TITLE_WEIGHT);
   for (const term of cell.body.split(" ")) if (term) visit(term, 1);
+  visit(projectTerm(cell.project), 1);
 }
 
 /** Gathers one term's postings from cells in the journal's order. */
@@ -145,7 +150,7 @@ export class Postings {
     return new Postings(this.#bytes.subarray(from * POSTING_BYTES, to * POSTING_BYTES));
   }
 
-  only(seqs: ReadonlySet<number>): Postings {
+  only(seqs: Pick<ReadonlySet<number>, "has">): Postings {
     const kept = new Uint8Array(this.#bytes);
     let end = 0;
 

@@ -89,7 +89,7 @@ async function filledStore() {
     const proposal = Array.from({ length: rows }, (_, at) => ({
       intent: { kind: random() < 0.01 ? "decision" : "observation" },
       content: { title: `${text(2)} n${notes.length + at}n`, body: text(1 + 12 * random()) },
-      scope: { project: pick(random, ["global", "a", "a", "a", "b"]) },
+      scope: { project: pick(random, ["global", "b", ...Array(8).fill("a")]) },
       importance: pick(random, [0, 0.5, 0.5, 0.5, 1]),
       provenance: random() < 0.0005 ? { created_at: "2020-01-01T00:00:00Z" } : {},
     }));
@@ -168,7 +168,7 @@ test("a search gives the same top results as an exhaustive one, under any filter
       query: fc.array(words, { minLength: 1, maxLength: 6 }).map((all) => all.join(" ")),
       limit: fc.constantFrom(1, 10, 40),
       kind: sometimes("decision"),
-      project: sometimes("b"),
+      project: sometimes("a", "b"),
       period: fc.oneof(fc.record({ since: moment }), fc.record({ until: moment })),
       asOf: moment,
     },

@@ -68,9 +68,10 @@ export function findMatches(
   if (!span) return [];
 
   const index = new TermIndex(graph.sql);
+  const postingsOf = index.postingsIn(graph.view.projects);
   const terms = byRarity(index, texts).map(({ text, holders }) => ({
     weight: bm25Weight(holders, index.totals),
-    postings: index.postings(text).within(span),
+    postings: postingsOf(text).within(span),
   }));
 
   // Replaced cells have their own allowance, so a long chain of versions crowds nothing out.

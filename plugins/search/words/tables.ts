@@ -36,7 +36,8 @@ export const MIGRATIONS = [
     seq      INTEGER PRIMARY KEY,
     standing INTEGER NOT NULL,
     title    TEXT NOT NULL,
-    body     TEXT NOT NULL
+    body     TEXT NOT NULL,
+    project  TEXT NOT NULL
   ) STRICT;
 
   CREATE TABLE search_postings (
@@ -74,7 +75,10 @@ function addCell({ seq, actor, data, content }: EntryOf<"cell">, sql: Sql): numb
   const others = [rest, summary, ...Object.values(tags).flat(), ...sourceRefs].join("\n");
   const [ofTitle, ofOthers] = [column(title), column(others)];
 
-  sql.run("INSERT INTO search_text VALUES (?, ?, ?, ?)", seq, standingOf(data), ofTitle, ofOthers);
+  sql.run(
+    "INSERT INTO search_text VALUES (?, ?, ?, ?, ?)",
+    ...[seq, standingOf(data), ofTitle, ofOthers, data.project],
+  );
 
   for (const [family, values] of Object.entries(tags)) {
     for (const value of values.map(foldTag)) {

@@ -1,5 +1,15 @@
 import type { ReadSql } from "../../sdk/index.js";
-import { countIn, type IndexedCell, lengthOf, Mentions, Postings } from "./postings.js";
+import {
+  countIn,
+  type IndexedCell,
+  lengthOf,
+  Mentions,
+  Postings,
+  projectTerm,
+} from "./postings.js";
+
+/** Where some projects hold more of the store than this, filtering the best matches is quicker. */
+const NARROW_SHARE = 0.25;
 
 export interface Totals {
   cells: number;
@@ -50,6 +60,23 @@ export class TermIndex {
     return new Postings(
       unmerged.size > 0 ? Buffer.concat([row.merged, unmerged.toBytes()]) : row.merged,
     );
+  }
+
+  /** Reads postings, and may leave out those of cells in other projects than these. */
+  postingsIn(projects: readonly string[] | undefined): (term: string) => Postings {
+    const terms = projects?.map(projectTerm);
+    const cells = terms && this.holders(terms).reduce((sum, count) => sum + count, 0);
+    if (!terms || (cells ?? 0) > NARROW_SHARE * this.totals.cells)
+      return (term) => this.postings(term);
+
+    const lists = terms.map((term) => this.postings(term)).filter(({ size }) => size > 0);
+    const inView = new Uint8Array(1 + Math.max(0, ...lists.map((list) => list.seq(list.size - 1))));
+
+    for (const list of lists) {
+      for (let place = 0; place < list.size; place += 1) inView[list.seq(place)] = 1;
+    }
+
+    return (term) => this.postings(term).only({ has: (seq) => inView[seq] === 1 });
   }
 
   #unmerged(term: string): Mentions {
