@@ -445,6 +445,7 @@ export {
 export { floorOf, fuse } from "./text/fusion.js";
 export { normalizeRemote } from "./text/git-remote.js";
 export { correctsAgent } from "./text/instructions.js";
+export { apiKeyIn, apiUrl } from "./text/model-api.js";
 export { nearness } from "./text/period.js";
 export { literalQuery, parseQuery, type Query } from "./text/query.js";
 export { retryAfterMs } from "./text/retry-after.js";

@@ -1,6 +1,8 @@
 import { existsSync, rmSync } from "node:fs";
 import * as z from "zod";
 import {
+  apiKeyIn,
+  apiUrl,
   type Block,
   type Context,
   closedObject,
@@ -78,19 +80,6 @@ function routeOf(kind: keyof typeof PATHS, address: URL): string {
   return url.href;
 }
 
-function keyIn(variable: string | undefined): string | undefined {
-  if (variable === undefined) return undefined;
-
-  const key = process.env[variable]?.trim();
-
-  return key && /^[!-~]+$/.test(key)
-    ? key
-    : fail("usage", "That environment variable is not set, or does not hold a key.", {
-        field: "keyEnv",
-        remedy: "Give the variable's name, as in --key-env OPENAI_API_KEY, and not its value.",
-      });
-}
-
 function settingsFrom(request: EmbedderRequest): Settings {
   const { ollama, openai, command, keyEnv, ...common } = request;
 
@@ -101,17 +90,9 @@ function settingsFrom(request: EmbedderRequest): Settings {
   if (command !== undefined) return { ...common, kind: "command", command, cwd: process.cwd() };
 
   const kind = ollama === undefined ? "openai" : "ollama";
-  const address = (ollama ?? openai ?? "").trim();
-  const url = URL.canParse(address) ? new URL(address) : undefined;
+  const url = apiUrl(ollama ?? openai ?? "", kind);
 
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    fail("invalid_input", "The address is not an http(s) URL, or it holds a password.", {
-      field: kind,
-      remedy: "Give it as in http://localhost:11434, and a key with --key-env.",
-    });
-  }
-
-  return { ...common, kind, url: routeOf(kind, url), key: keyIn(keyEnv) };
+  return { ...common, kind, url: routeOf(kind, url), key: apiKeyIn(keyEnv, "keyEnv") };
 }
 
 async function showEmbedder(context: Context): Promise<EmbedderStatus> {

@@ -240,7 +240,7 @@ test("a mistake in the command or the file is found before anything is paid for"
     [{ openai: undefined }, "--qa needs --openai"],
     [{ judgeKeyEnv: "TEST_KEY" }, "--judge-key-env needs --judge-openai"],
     [{ openai: "localhost:8000" }, "not an http(s) URL"],
-    [{ keyEnv: KEY }, "--key-env names no environment variable"],
+    [{ keyEnv: KEY }, "does not hold a key"],
     [{ replies: s.file }, "not a file of saved replies"],
     [{ replies: join(s.file, "replies.jsonl") }, "cannot be written"],
     [{}, "it has no `answer`"],

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { fail, labelSchema, safeUrl } from "../../../sdk/index.js";
+import { apiKeyIn, apiUrl, fail, labelSchema, safeUrl } from "../../../sdk/index.js";
 import { DEPTH } from "../metrics.js";
 
 const DEFAULT_CHATS = 5;
@@ -57,29 +57,9 @@ function flagOf(field: string): string {
   return `--${field.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
 }
 
-function keyIn(variable: string | undefined, field: string): string | undefined {
-  if (variable === undefined) return undefined;
-
-  const key = process.env[variable]?.trim();
-
-  return key && /^[!-~]+$/.test(key)
-    ? key
-    : fail("usage", `${flagOf(field)} names no environment variable that holds a key.`, {
-        field,
-        remedy: "Give the variable's name, such as OPENAI_API_KEY, and not its value.",
-      });
-}
-
 /** People give the server, the API's base, or the whole route. */
 function endpointAt(address: string, key: string | undefined, field: string) {
-  const url = URL.parse(address);
-
-  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
-    fail("invalid_input", `${flagOf(field)} is not an http(s) URL, or it holds a password.`, {
-      field,
-      remedy: "Give it as in http://localhost:8000/v1, and a key by its variable's name.",
-    });
-  }
+  const url = apiUrl(address, field);
 
   if (key && !safeUrl(url.origin)) {
     fail("invalid_input", `${flagOf(field)} would send the key unencrypted.`, {
@@ -106,10 +86,10 @@ export function qaSettings(request: QaRequest): QaSettings | undefined {
   if (qa === undefined) return undefined;
   if (openai === undefined) fail("usage", "--qa needs --openai.", { field: "qa" });
 
-  const endpoint = endpointAt(openai, keyIn(keyEnv, "keyEnv"), "openai");
+  const endpoint = endpointAt(openai, apiKeyIn(keyEnv, "keyEnv"), "openai");
   // A key goes only to the API that it was named for.
   const judging = judgeOpenai
-    ? endpointAt(judgeOpenai, keyIn(judgeKeyEnv, "judgeKeyEnv"), "judgeOpenai")
+    ? endpointAt(judgeOpenai, apiKeyIn(judgeKeyEnv, "judgeKeyEnv"), "judgeOpenai")
     : endpoint;
 
   return {
