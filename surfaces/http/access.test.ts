@@ -208,6 +208,7 @@ describe("a token that is limited to one project", () => {
         ...{ gate: side.gate, gates: [side.gate], program: side.gate, reason: "Because" },
         policy: { checks: { unit: {} }, gates: { "ours-release": {} } },
       },
+      context: { agent: "claude" },
       review: { id: side.held.reviewId },
       rollback: { id: side.journalId },
       settle: { other: side.follower.node.id, as: "both" },

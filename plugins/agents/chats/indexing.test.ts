@@ -65,11 +65,20 @@ test("an upgrade reads Claude Code's transcripts again, for what earlier release
 
   const earlier = new Database(s.home.path(INDEX));
   earlier.exec("ALTER TABLE chats DROP COLUMN named; UPDATE chats SET messages = 1");
+  earlier.exec(`DROP TABLE vectors; DROP TABLE shortcuts;
+    CREATE TABLE vectors (message INTEGER, model TEXT, vector BLOB);
+    INSERT INTO vectors VALUES (7, 'toy', x'00')`);
   earlier.pragma("user_version = 2");
   earlier.close();
 
   expect(await s.index()).toMatchObject({ chats: 1, read: 1 });
   expect(await s.texts("c1")).toEqual(["one", "two"]);
+
+  const later = new Database(s.home.path(INDEX));
+  expect(later.prepare("SELECT number, message FROM vectors").all()).toEqual([
+    { number: 1, message: 7 },
+  ]);
+  later.close();
 });
 
 test("a rollout from before Codex wrapped its rows is read", async () => {

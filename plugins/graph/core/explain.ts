@@ -79,10 +79,7 @@ export const explain = defineOperation({
   ...READ,
   input: () =>
     cellInput().extend({
-      all: z
-        .boolean()
-        .default(false)
-        .describe(`List more than each check's latest ${VERDICTS_SHOWN} verdicts`),
+      all: z.boolean().default(false).describe("Every verdict"),
     }),
   output() {
     const voice = voiceSchema().extend({ title: z.string() });

@@ -100,7 +100,7 @@ test.each([
   ["recall lattice hunt --kind stub cyc", ["cycle", "cyclic-hotspot"]],
   ["recall lattice hunt --kind stub --lim", ["--limit"]],
   ["recall token create kim --role w", ["writer", "worker"]],
-  ["recall serve --no", ["--no-worker"]],
+  ["recall serve --no", ["--no-worker", "--no-threads"]],
   ["recall remember -- --pi", []],
   ["recall remember 'not --format ", []],
   ["recall nonsense ", []],
