@@ -100,8 +100,8 @@ function save(index: Index, folder: string, file: string): void {
 
 export class Shortcuts {
   readonly #names: ShortcutTable;
-  /** The file that this process last searched. */
-  #opened: { path: string; index: Index } | undefined;
+  /** For each database, the file that this process last searched. */
+  readonly #opened = new Map<string, { path: string; index: Index }>();
 
   constructor(names: ShortcutTable) {
     this.#names = names;
@@ -266,14 +266,17 @@ export class Shortcuts {
 
     const path = join(folderOf(database), row.file);
 
-    if (this.#opened?.path !== path) {
+    if (this.#opened.get(database)?.path !== path) {
       // Windows does not let a purge delete a file that is mapped.
       const open = process.platform === "win32" ? "load" : "view";
       const index = indexOf(bytes, (it) => it[open](path));
+      if (!index) return undefined;
 
-      this.#opened = index && { path, index };
+      this.#opened.set(database, { path, index });
     }
 
-    return this.#opened && { ...this.#opened, upTo: row.upTo };
+    const opened = this.#opened.get(database);
+
+    return opened && { ...opened, upTo: row.upTo };
   }
 }
