@@ -26,6 +26,8 @@ const WORTH_INDEXING = 2000;
 const BATCH = 100;
 const FILE_NAME = /^[\w-]+\.usearch$/;
 const CANDIDATES_PER_RESULT = [3, 30];
+/** The index's own order is nearly right, so at first only so many more than are wanted are scored. */
+const SPARE = 30;
 
 /** These names go into SQL as they are. */
 export interface ShortcutTable {
@@ -149,11 +151,16 @@ export class Shortcuts {
         )
         .map((row) => row.key);
 
+    const scored = (places: BigUint64Array): [number, number][] => [
+      ...among(keysWhere("IN (SELECT value FROM json_each(?))", `[${places}]`)),
+    ];
+
     for (const times of CANDIDATES_PER_RESULT) {
       const { keys, distances } = found.index.search(floatsOf(vector), times * limit, 1);
       const isAll = 1 - (distances.at(-1) ?? 0) < minSimilarity;
-      const indexed = among(keysWhere("IN (SELECT value FROM json_each(?))", `[${keys}]`));
-      if (!isAll && indexed.size < limit) continue;
+      const indexed = scored(keys.subarray(0, limit + SPARE));
+      if (indexed.length < limit) indexed.push(...scored(keys.subarray(limit + SPARE)));
+      if (!isAll && indexed.length < limit) continue;
 
       const newer = among(keysWhere("> ?", found.upTo));
 
