@@ -13,7 +13,8 @@ interface Tokenizer {
 /** Sets the process up for many rows. */
 export function bulk(): void {
   // V8 would let garbage pile up to several times the size of the batch.
-  setFlagsFromString("--heap-growing-percent=10");
+  setFlagsFromString("--heap-growing-percent=5");
+  setFlagsFromString("--semi-space-growth-factor=1");
   config({ jitless: false });
 }
 
