@@ -140,7 +140,9 @@ const run = defineOperation({
 
     // Under plain cron there is no worker to send the alerts that the run has queued.
     if (result.run.derive && context.read(liveWorkers) === 0) {
-      for (const task of await context.extensions(BACKGROUND_TASKS)) await task.drain();
+      for (const task of await context.extensions(BACKGROUND_TASKS)) {
+        if (!task.housekeeping) await task.drain();
+      }
     }
 
     return result;

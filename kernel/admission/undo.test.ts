@@ -146,9 +146,7 @@ describe("purge", () => {
       "fail",
       "pass",
     ]);
-    expect((await s.call("search", { query: "filler 7" })).results).toContainEqual(
-      expect.objectContaining({ title: "filler 7" }),
-    );
+    expect((await s.call("search", { query: "filler 7" })).results[0].title).toBe("filler 7");
   });
 
   test("reaches a write that never left review", async () => {

@@ -19,13 +19,14 @@ export const chatsPlugin = defineBuiltIn({
   operations: [indexChats, refreshChats, search, read, list],
   contributions: [
     contribute(SCRATCH_CHATS, () => withScratchIndex),
-    contribute(BACKGROUND_TASKS, (context) =>
-      periodicTask("chats", REFRESH_MS, context.log, async (signal) => {
+    contribute(BACKGROUND_TASKS, (context) => ({
+      ...periodicTask("chats", REFRESH_MS, context.log, async (signal) => {
         const added = await refreshIndex(context, { signal });
 
         if (added > 0) context.log("info", "chats_indexed", { added });
       }),
-    ),
+      housekeeping: true,
+    })),
     contribute(VECTOR_SOURCES, () => lendMessages),
   ],
 });

@@ -54,6 +54,8 @@ export interface BackgroundTask {
   drain(): Promise<void>;
   /** Waits for what has been started. */
   stop(): Promise<void>;
+  /** It may take long and nobody waits for it, so a lone `program run` leaves it to a worker. */
+  housekeeping?: true;
 }
 
 export const BACKGROUND_TASKS = defineExtensionPoint<BackgroundTask>("background-tasks");

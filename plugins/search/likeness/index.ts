@@ -26,10 +26,11 @@ export const likenessPlugin = defineBuiltIn({
       newerOf,
       unsettled: unsettledPairs,
     })),
-    contribute(BACKGROUND_TASKS, (context) =>
-      periodicTask("comparing", COMPARE_EVERY_MS, context.log, async () => {
+    contribute(BACKGROUND_TASKS, (context) => ({
+      ...periodicTask("comparing", COMPARE_EVERY_MS, context.log, async () => {
         if (!context.server) await catchUp(context);
       }),
-    ),
+      housekeeping: true,
+    })),
   ],
 });

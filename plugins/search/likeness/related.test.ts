@@ -219,3 +219,19 @@ describe("when nobody settles", () => {
     ]);
   });
 });
+
+test("a deriving run does not wait for a bulk load to be compared", async () => {
+  const s = await openTestStore();
+  const program = await s.program([await s.cell()]);
+  const proposal = Array.from({ length: 201 }, (_, at) => ({ content: { title: `Bulk ${at}` } }));
+  const context = await s.context();
+  const compared = () =>
+    context.read(({ sql }) => sql.all("SELECT * FROM likeness_compared")).length;
+
+  await s.call("admit", { proposal });
+  await s.call("program.run", { program: program.id, derive: true });
+  expect(compared()).toBe(1);
+
+  await s.call("worker", { once: true });
+  expect(compared()).toBeGreaterThan(1);
+});

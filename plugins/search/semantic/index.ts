@@ -41,11 +41,12 @@ export const semanticPlugin = defineBuiltIn({
         context.transaction(({ sql }) => shortcuts.eraseVoided(sql, context.store.path)),
     ),
     contribute(HEALTH_CHECKS, async (context) => (await import("./health.js")).checkModel(context)),
-    contribute(BACKGROUND_TASKS, (context) =>
-      periodicTask("embedding", EMBED_EVERY_MS, context.log, (signal) =>
+    contribute(BACKGROUND_TASKS, (context) => ({
+      ...periodicTask("embedding", EMBED_EVERY_MS, context.log, (signal) =>
         keepEmbedded(context, signal),
       ),
-    ),
+      housekeeping: true,
+    })),
   ],
   writePath: () => writePath,
 });
