@@ -55,7 +55,7 @@ export interface BackgroundTask {
   /** Waits for what has been started. */
   stop(): Promise<void>;
   /** It may take long and nobody waits for it, so a lone `program run` leaves it to a worker. */
-  housekeeping?: true;
+  housekeeping?: boolean;
 }
 
 export const BACKGROUND_TASKS = defineExtensionPoint<BackgroundTask>("background-tasks");
