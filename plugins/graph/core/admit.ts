@@ -38,13 +38,12 @@ function proposalInput() {
 
   return closedObject({
     proposal: z.unknown().meta({
-      description:
-        'A recall.write.v1 proposal, or a list of them. The least is {"content":{"title":"…"}}',
+      description: 'A recall.write.v1 proposal, or a list. The least is {"content":{"title":"…"}}',
       properties: {
         content: block("{title, body, summary}"),
         intent: block("{kind}: observation, decision, risk, task, constraint, hypothesis…"),
         evidence: block(
-          "Lists of cell ids: supersedes (now out of date), contradicts (wrong), supports, " +
+          "Cell ids in: supersedes (now out of date), contradicts (wrong), supports, " +
             "concerns, depends_on. source_refs lists files or URLs",
         ),
         confidence: block("{value: 0 to 1, source_quality: low|medium|high}"),
@@ -120,7 +119,7 @@ function batchBlocks(results: AdmitResult[]): Block[] {
 export const admit = defineOperation({
   name: "admit",
   summary: "Write a proposal, or a batch of them, through the gate",
-  description: "A batch is a JSON array or JSON Lines, and is written whole or not at all.",
+  description: "A batch is an array or JSON Lines, written whole or not at all.",
   ...WRITE,
   tool: { name: "recall_write", set: "core" },
   input: proposalInput,
