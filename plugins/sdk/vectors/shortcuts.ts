@@ -5,7 +5,9 @@ import {
   mkdirSync,
   openSync,
   readdirSync,
+  renameSync,
   rmSync,
+  statSync,
 } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -19,6 +21,8 @@ import type { QueryVector, Vector } from "../points/embedding.js";
 // A USearch graph (HNSW) of a table's vectors up to some row, in a file beside its database. It only
 // names candidates, which are then scored from the table. So a search is right without it, and a
 // file that is missing or damaged costs only time. A file is never changed once it is written.
+// USearch follows the offsets in a file unchecked, so a damaged one would end the process. A file's
+// name therefore ends with its size and time, and one that has others is never opened.
 
 /** Fewer vectors than this are compared one by one in about the time that a graph takes. */
 const WORTH_INDEXING = 2000;
@@ -86,18 +90,33 @@ function indexOf(bytes: number, open?: (index: Index) => void): Index | undefine
   }
 }
 
-function save(index: Index, folder: string, file: string): void {
+/** How the name of the file at `path` must end. */
+function endingOf(path: string): string {
+  const stat = statSync(path, { throwIfNoEntry: false });
+
+  return `-${stat?.size}-${stat?.mtime.getTime()}.usearch`;
+}
+
+/** Returns the file's name. */
+function save(index: Index, folder: string, id: string): string {
+  const draft = join(folder, `${id}.usearch`);
+
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   writeAtomically(join(folder, ".gitignore"), "*\n", { flush: false });
-  index.save(join(folder, file));
+  index.save(draft);
 
-  const handle = openSync(join(folder, file), "r+");
+  const handle = openSync(draft, "r+");
 
   try {
     fsyncSync(handle);
   } finally {
     closeSync(handle);
   }
+
+  const file = id + endingOf(draft);
+  renameSync(draft, join(folder, file));
+
+  return file;
 }
 
 export class Shortcuts {
@@ -220,13 +239,13 @@ export class Shortcuts {
 
     const { upTo, bytes, count, old } = backlog;
     const index = indexOf(bytes, (it) => old && it.load(old.path));
-    const file = `${randomId()}.usearch`;
+    const id = randomId();
     let claimed = false;
     if (!index) return;
 
     await write((sql) => {
       claimed = !old || this.#current(sql, path, model, bytes)?.path === old.path;
-      if (claimed) sql.run(`INSERT INTO ${table} VALUES (?, ?, ?, 0)`, file, model, upTo);
+      if (claimed) sql.run(`INSERT INTO ${table} VALUES (?, ?, ?, 0)`, id, model, upTo);
     });
     if (!claimed) return;
 
@@ -255,9 +274,10 @@ export class Shortcuts {
 
     // Under the lock, so that no purge can come between the check and the file.
     await write((sql) => {
-      if (sql.run(`UPDATE ${table} SET ready = 1 WHERE file = ?`, file) === 0) return;
+      if (!sql.get(`SELECT 1 FROM ${table} WHERE file = ?`, id)) return;
 
-      save(index, folderOf(path), file);
+      const file = save(index, folderOf(path), id);
+      sql.run(`UPDATE ${table} SET file = ?, ready = 1 WHERE file = ?`, file, id);
       sql.run(`DELETE FROM ${table} WHERE file != ?`, file);
       this.eraseVoided(sql, path);
     });
@@ -272,6 +292,7 @@ export class Shortcuts {
     if (!row || !FILE_NAME.test(row.file)) return undefined;
 
     const path = join(folderOf(database), row.file);
+    if (!path.endsWith(endingOf(path))) return undefined;
 
     if (this.#opened.get(database)?.path !== path) {
       // Windows does not let a purge delete a file that is mapped.

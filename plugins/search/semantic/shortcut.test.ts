@@ -1,4 +1,11 @@
-import { readdirSync, truncateSync } from "node:fs";
+import {
+  readdirSync,
+  readFileSync,
+  rmSync,
+  truncateSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentHome } from "../../../testing/agent-home.js";
@@ -89,18 +96,36 @@ test("a large store's index gives what a scan gives, with a narrow filter and fo
   expect(s.nearest(0.5)[0].seq).not.toBe(s.keys[5]);
 });
 
-test("a purge erases the index, also one that is being built, and a damaged one is passed over", async () => {
+test("a damaged index is passed over and made again, also if it was in use", async () => {
+  const s = await setUp();
+  await s.call("embed");
+
+  for (const damage of [
+    (path) => truncateSync(path, 5000),
+    (path) => {
+      const bytes = readFileSync(path);
+      writeFileSync(path, bytes.fill(0x7f, bytes.length / 2));
+      utimesSync(path, 1, 1);
+    },
+    (path) => rmSync(path),
+  ]) {
+    const [file] = s.files();
+    expect(s.nearest(s.keys[3])[0].seq).toBe(s.keys[3]);
+
+    damage(join(s.folder, file));
+    expect(s.nearest(s.keys[3])[0].seq).toBe(s.keys[3]);
+
+    await s.call("embed");
+    expect(s.files()).toHaveLength(1);
+    expect(s.files()).not.toEqual([file]);
+  }
+});
+
+test("a purge erases the index, also one that is being built", async () => {
   const s = await setUp();
   const purge = (seq) => s.call("purge", { refs: [s.nearest(seq)[0].id], apply: true });
   await s.add(2);
   await s.call("embed");
-
-  truncateSync(join(s.folder, s.files()[0]), 5000);
-  expect(s.nearest(s.keys[3])[0].seq).toBe(s.keys[3]);
-
-  const damaged = s.files();
-  await s.call("embed");
-  expect(s.files()).not.toEqual(damaged);
 
   await purge(s.keys[3]);
   expect(s.files()).toEqual([]);
