@@ -30,11 +30,16 @@ const PROGRAMS = [
 const paths = Object.fromEntries(
   obtain(PROGRAMS).map((path, at) => [PROGRAMS[at].variable, path ?? ""]),
 );
+const oracles = spawnSync(process.execPath, ["scripts/oracles.js"], {
+  stdio: ["ignore", "pipe", "inherit"],
+  encoding: "utf8",
+}).stdout;
 const vitest = ["node_modules/vitest/vitest.mjs", "run", ...process.argv.slice(2)];
-const env = { ...process.env, ...paths };
+const env = { ...process.env, ...paths, TEST_ORACLES: oracles };
 const { status } = spawnSync(process.execPath, vitest, { stdio: "inherit", env });
 
 const missing = PROGRAMS.filter(({ variable }) => paths[variable] === "");
+if (!oracles) missing.push({ name: "Python 3.11 or later, with venv", suites: "solver oracle" });
 
 for (const { name, suites } of missing) {
   console.error(

@@ -14,14 +14,17 @@ import { directSteps, type Entry } from "./steps.js";
 import { threadSteps } from "./threads.js";
 
 function entryOf(solver: Solver): Entry {
-  const { name, version, summary, contracts, csv, example, module } = solver;
+  const { name, version, summary, family = "other", contracts, module } = solver;
+  const { csv, limit, verifiedBy, example } = solver;
 
   return {
-    listing: { name, version, summary, contracts: [...contracts], external: false },
+    listing: { name, version, summary, family, contracts: [...contracts], external: false },
     shapes: () => ({
       input: z.toJSONSchema(solver.input(), { io: "input", unrepresentable: "any" }),
       output: z.toJSONSchema(solver.output(), { unrepresentable: "any" }),
       csv,
+      limit,
+      verifiedBy,
       example,
     }),
     steps: (signal) => (module ? threadSteps(module, name, signal) : directSteps(solver, signal)),

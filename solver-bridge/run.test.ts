@@ -47,7 +47,11 @@ describe("claims", () => {
       expect(await s.run(name, example)).toMatchObject({ verified: true, issues: [] });
     }
 
-    expect([listed.length, (await s.stats()).active, s.notices]).toEqual([12, 12, []]);
+    expect([listed.length, (await s.stats()).active, s.notices]).toEqual([
+      solvers.length,
+      solvers.length,
+      [],
+    ]);
   });
 
   test("a claim is addressable, and holds what it took to make", async () => {

@@ -23,6 +23,7 @@ export const listingSchema = () =>
     name: z.string(),
     version: z.string(),
     summary: z.string(),
+    family: z.string(),
     contracts: z.array(z.enum(CONTRACT_KINDS)),
     external: z.boolean(),
   });
@@ -35,6 +36,8 @@ export const detailsSchema = () =>
     input: z.record(z.string(), z.unknown()),
     output: z.record(z.string(), z.unknown()),
     csv: csvTargetSchema().optional(),
+    limit: z.string().optional(),
+    verifiedBy: z.string().optional(),
     example: z.unknown().optional(),
   });
 

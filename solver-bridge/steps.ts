@@ -30,7 +30,7 @@ export interface Judged {
 /** A run, in the parts that may happen here, on a thread or in another program. */
 export interface Steps {
   pose(input: RawInput): Promise<Posed>;
-  solve(posed: Posed, seed: number): Promise<SolverAnswer>;
+  solve(posed: Posed, seed: number, progress?: (message: string) => void): Promise<SolverAnswer>;
   judge(posed: Posed, answer: SolverAnswer): Promise<Judged>;
 }
 
@@ -89,7 +89,8 @@ export function directSteps(solver: Solver, signal: AbortSignal): Steps {
       return { problem, contract, notices };
     },
 
-    solve: async ({ problem }, seed) => parseAnswer(await solver.solve(problem, { seed, signal })),
+    solve: async ({ problem }, seed, progress = () => {}) =>
+      parseAnswer(await solver.solve(problem, { seed, signal, progress })),
 
     async judge({ problem, contract }, answer) {
       if (answer.status !== "solved") {

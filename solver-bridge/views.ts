@@ -4,14 +4,20 @@ import { contractInWords, type Details, type Listing, type RunResult } from "./s
 const RESULT_LENGTH = 10_000;
 
 export function listBlocks(solvers: Listing[]): Block[] {
-  const rows = solvers.map(({ name, version, contracts, summary, external }) => [
-    name,
-    version,
-    contracts.join(", "),
-    external ? `${summary} (external)` : summary,
-  ]);
+  const families = new Set(solvers.map(({ family }) => family));
 
-  return [{ columns: ["solver", "version", "contract", "summary"], rows }];
+  const rows = [...families].flatMap((family) =>
+    solvers
+      .filter((solver) => solver.family === family)
+      .map(({ name, contracts, summary }, index) => [
+        index === 0 ? family : "",
+        name,
+        contracts.join(", "),
+        summary,
+      ]),
+  );
+
+  return [{ columns: ["family", "solver", "contract", "summary"], rows }];
 }
 
 /** An object's fields at a glance. The JSON form has the whole schema. */
@@ -35,13 +41,16 @@ function schemaBlock(title: string, schema: Details["input"]): Block {
 }
 
 export function showBlocks(solver: Details): Block[] {
-  const { name, version, summary, contracts, csv, example, input, output } = solver;
+  const { name, version, summary, contracts, csv, limit, verifiedBy, example, input, output } =
+    solver;
 
   return [
     { line: [toned("strong", name), version, summary] },
     {
       fields: [
         ["contract", contracts.join(", ")],
+        ["verified by", verifiedBy],
+        ["at most", limit],
         ["csv", csv && `${csv.field} (${csv.shape})`],
         ["example", JSON.stringify(example)],
       ],

@@ -276,6 +276,7 @@ export {
   type Vector,
   type VectorSource,
 } from "./points/embedding.js";
+export type { Plot, PlotAxis, PlotPanel, PlotSeries } from "./points/plots.js";
 export { provider } from "./points/provider.js";
 export {
   RELATED,

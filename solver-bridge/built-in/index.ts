@@ -1,26 +1,12 @@
 import type { Solver } from "../../plugins/sdk/index.js";
-import { feedbackArcSet } from "./arcs/solver.js";
-import { conjugateGradient } from "./conjugate-gradient.js";
-import { cordic } from "./cordic.js";
-import { countMin } from "./count-min.js";
-import { kalman } from "./kalman/solver.js";
-import { lp, mip } from "./linear/solvers.js";
-import { ising, qubo } from "./quadratic/solvers.js";
-import { biquad } from "./signal/biquad.js";
-import { fir } from "./signal/fir.js";
-import { goertzel } from "./signal/goertzel.js";
+import { solvers as control } from "./control/index.js";
+import { solvers as estimation } from "./estimation/index.js";
+import { solvers as optimisation } from "./optimisation/index.js";
+import { solvers as signal } from "./signal/index.js";
+import { solvers as statistics } from "./statistics/index.js";
 
-export const solvers: Solver[] = [
-  kalman,
-  fir,
-  biquad,
-  goertzel,
-  cordic,
-  countMin,
-  conjugateGradient,
-  qubo,
-  ising,
-  feedbackArcSet,
-  lp,
-  mip,
-];
+const FAMILIES = { statistics, estimation, signal, control, optimisation };
+
+export const solvers: Solver[] = Object.entries(FAMILIES).flatMap(([family, members]) =>
+  members.map((solver) => ({ ...solver, family })),
+);

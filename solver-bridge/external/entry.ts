@@ -107,7 +107,14 @@ export function externalEntry(registration: Registration, entries: Entry[]): Ent
   const { contracts, shapes } = judging;
 
   return {
-    listing: { name, version, summary: summary ?? judging.summary, contracts, external: true },
+    listing: {
+      name,
+      version,
+      summary: summary ?? judging.summary,
+      family: "external",
+      contracts,
+      external: true,
+    },
     timeoutMs,
     shapes,
     steps: (signal, timeoutMs) => ({

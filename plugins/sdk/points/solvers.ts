@@ -3,6 +3,7 @@ import { defineExtensionPoint } from "../../../schemas/extension.js";
 import { labelSchema } from "../../../schemas/fields.js";
 import { lazy } from "../../../schemas/lazy.js";
 import { closedObject } from "../../../schemas/parse.js";
+import type { Plot } from "./plots.js";
 
 type MaybePromise<Value> = Value | Promise<Value>;
 
@@ -70,6 +71,8 @@ export interface SolveOptions {
   seed: number;
   /** Aborted at the deadline. A solver that runs on a thread is stopped without it. */
   signal: AbortSignal;
+  /** Says how far the solve is, in a sentence. Call it freely: few are shown, and only if it is long. */
+  progress(message: string): void;
 }
 
 export interface Solver<Problem = unknown, Result = unknown> {
@@ -78,6 +81,12 @@ export interface Solver<Problem = unknown, Result = unknown> {
   /** Change it whenever results may change: claims of another version are not reused. */
   version: string;
   summary: string;
+  /** The heading that `solver list` puts it under, such as "statistics". */
+  family?: string;
+  /** The largest problem that it takes, in words: "1,000,000 samples". */
+  limit?: string;
+  /** The route that `verify` takes, in words: "substitution". */
+  verifiedBy?: string;
   /** The kinds that `contract` may return. */
   contracts: readonly Contract["kind"][];
   csv?: CsvTarget;
@@ -103,6 +112,8 @@ export interface Solver<Problem = unknown, Result = unknown> {
   ): MaybePromise<SolverCheck>;
   /** A few words for the claim's title. They must not call the result optimal. */
   describe?(problem: Problem, result: Result): string;
+  /** The picture of a verified result, for `--plot`. */
+  plot?(problem: Problem, result: Result): Plot;
 }
 
 export function defineSolver<Problem, Result>(

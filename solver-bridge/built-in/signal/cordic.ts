@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../plugins/sdk/index.js";
-import { judgeErrors, relative, WRONG_SIZE } from "./checks.js";
-import { demandOneOf, list, MAX_VALUES } from "./fields.js";
-import { at, range } from "./vectors.js";
+import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
+import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
+import { demandOneOf, list, MAX_VALUES } from "../fields.js";
+import { at, range } from "../vectors.js";
 
 const MAX_ITERATIONS = 48;
 const MAX_ANGLE = 1e9;

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../plugins/sdk/index.js";
-import { judgeErrors, refuted, WRONG_SIZE } from "./checks.js";
-import { label, list, MAX_VALUES } from "./fields.js";
-import { addAt, at, range } from "./vectors.js";
+import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
+import { judgeErrors, refuted, WRONG_SIZE } from "../checks.js";
+import { label, list, MAX_VALUES } from "../fields.js";
+import { addAt, at, range } from "../vectors.js";
 
 export const countMin = defineSolver({
   name: "count-min",

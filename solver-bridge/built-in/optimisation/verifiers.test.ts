@@ -1,37 +1,12 @@
 import { expect, test } from "vitest";
-import { pose } from "../../testing/solver.js";
+import { pose } from "../../../testing/solver.js";
+import { verifierSuite } from "../../../testing/verifiers.js";
 import { solvers } from "./index.js";
 
 const solverOf = (name) => solvers.find((solver) => solver.name === name);
 const exampleOf = (name) => solverOf(name).example;
 
-/** Copies of a value, each with one number changed or one list cut short. */
-function* spoiled(value) {
-  if (typeof value === "number") yield value + 1;
-  if (typeof value !== "object") return;
-  if (Array.isArray(value)) yield value.slice(1);
-
-  for (const [key, child] of Object.entries(value)) {
-    for (const each of spoiled(child)) yield Object.assign(structuredClone(value), { [key]: each });
-  }
-}
-
-test.each(solvers.map(({ name }) => name))("%s verifies no spoiled result", async (name) => {
-  const problem = await pose(name, exampleOf(name));
-  const answer = await problem.solve();
-  // How long the solver took is not part of what it claims.
-  const { iterations: _, ...claimed } = solverOf(name).output().parse(answer.result);
-
-  expect((await problem.judge(answer)).verdict).toBe("verified");
-
-  for (const result of spoiled(claimed)) {
-    const { verdict } = await problem
-      .judge({ status: "solved", result })
-      .catch(({ code }) => ({ verdict: code }));
-
-    expect(verdict, JSON.stringify(result)).toMatch(/^(refuted|unverifiable|solver_failed)$/);
-  }
-});
+verifierSuite(solvers);
 
 const { edges } = exampleOf("feedback-arc-set");
 

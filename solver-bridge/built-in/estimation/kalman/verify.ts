@@ -1,8 +1,8 @@
 // Works each step again from the result's own previous step, by another method: the measurement
 // is split into independent numbers, which are taken in one at a time, with no matrix to invert.
-import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
-import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
-import { at, dot, sum } from "../vectors.js";
+import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
+import { judgeErrors, relative, WRONG_SIZE } from "../../checks.js";
+import { at, dot, sum } from "../../vectors.js";
 import type { Estimates, Model } from "./model.js";
 
 interface Belief {

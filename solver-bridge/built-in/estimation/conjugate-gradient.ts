@@ -1,6 +1,11 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural, type SolverAnswer } from "../../plugins/sdk/index.js";
-import { brief, judgeErrors, relative, WRONG_SIZE } from "./checks.js";
+import {
+  closedObject,
+  defineSolver,
+  plural,
+  type SolverAnswer,
+} from "../../../plugins/sdk/index.js";
+import { brief, judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import {
   demandInside,
   demandOneOf,
@@ -15,8 +20,8 @@ import {
   mismatch,
   summed,
   vector,
-} from "./fields.js";
-import { addAt, at, dot, largest, norm } from "./vectors.js";
+} from "../fields.js";
+import { addAt, at, dot, largest, norm } from "../vectors.js";
 
 const ASYMMETRY = 1e-10;
 

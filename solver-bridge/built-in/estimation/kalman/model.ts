@@ -1,6 +1,6 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import * as z from "zod";
-import { closedObject } from "../../../plugins/sdk/index.js";
+import { closedObject } from "../../../../plugins/sdk/index.js";
 import {
   demandAtMost,
   demandLength,
@@ -10,7 +10,7 @@ import {
   list,
   MAX_VALUES,
   vector,
-} from "../fields.js";
+} from "../../fields.js";
 
 const MAX_DIMENSION = 32;
 const MAX_STEPS = 100_000;

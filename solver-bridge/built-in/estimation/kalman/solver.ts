@@ -1,6 +1,6 @@
 import { LuDecomposition, Matrix } from "ml-matrix";
-import { defineSolver, plural, type SolverAnswer } from "../../../plugins/sdk/index.js";
-import { brief } from "../checks.js";
+import { defineSolver, plural, type SolverAnswer } from "../../../../plugins/sdk/index.js";
+import { brief } from "../../checks.js";
 import { type Estimates, estimatesSchema, type Model, modelSchema } from "./model.js";
 import { verifyEstimates } from "./verify.js";
 

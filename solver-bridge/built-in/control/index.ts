@@ -1,0 +1,3 @@
+import type { Solver } from "../../../plugins/sdk/index.js";
+
+export const solvers: Solver[] = [];
