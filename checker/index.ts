@@ -6,6 +6,7 @@ import {
   defineBuiltIn,
   VERDICT,
 } from "../plugins/sdk/index.js";
+import { compare } from "./compare/operation.js";
 import { failures, ingest, ledger, post, report, retire, rules, standing } from "./operations.js";
 import { carry, flaky, measure, reuse } from "./policy-operations.js";
 import { gate, installHook, run, verifyCommit } from "./repository-operations.js";
@@ -29,6 +30,7 @@ export const checkerPlugin = defineBuiltIn({
       report,
       ingest,
       measure,
+      compare,
       reuse,
       gate,
       ledger,

@@ -36,6 +36,8 @@ export interface SurfaceHints<Output> {
     withoutFlag?: readonly string[];
     /** Adds to the typed input what only the caller's machine knows, before it is validated. */
     complete?(input: Record<string, unknown>): Promise<Record<string, unknown>>;
+    /** Does with the result what only the caller's machine can, given the input as it was typed. */
+    finish?(output: Output, typed: Record<string, unknown>): Promise<Output>;
     /** What follows `recall` in each example. */
     examples?: readonly string[];
     /** Print the view even when stdout is not a terminal. */

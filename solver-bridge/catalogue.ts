@@ -23,11 +23,13 @@ function entryOf(solver: Solver): Entry {
       input: z.toJSONSchema(solver.input(), { io: "input", unrepresentable: "any" }),
       output: z.toJSONSchema(solver.output(), { unrepresentable: "any" }),
       csv,
+      plots: solver.plot !== undefined,
       limit,
       verifiedBy,
       example,
     }),
-    steps: (signal) => (module ? threadSteps(module, name, signal) : directSteps(solver, signal)),
+    steps: (signal, _, watcher) =>
+      module ? threadSteps(module, solver, signal, watcher) : directSteps(solver, signal, watcher),
   };
 }
 

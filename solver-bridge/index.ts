@@ -1,5 +1,6 @@
 import * as z from "zod";
 import {
+  CSV_BYTES,
   closedObject,
   contribute,
   defineBuiltIn,
@@ -9,17 +10,11 @@ import {
   SOLVERS,
   STORE_FOLDERS,
 } from "../plugins/sdk/index.js";
-import {
-  CSV_BYTES,
-  detailsSchema,
-  listingSchema,
-  runInput,
-  runResultSchema,
-  solverName,
-} from "./shapes.js";
+import { detailsSchema, listingSchema, runInput, runResultSchema, solverName } from "./shapes.js";
 import { listBlocks, runBlocks, showBlocks } from "./views.js";
 
 const catalogue = () => import("./catalogue.js");
+const plotFile = () => import("./plot/file.js");
 
 /** On the command line `--csv` names a file. The operation gets its text, and so reads no file. */
 async function withCsvText(input: Record<string, unknown>): Promise<Record<string, unknown>> {
@@ -72,10 +67,12 @@ const run = defineOperation({
   cli: {
     arguments: ["name"],
     document: "input",
-    complete: withCsvText,
+    complete: async (input) => (await plotFile()).askForPlot(await withCsvText(input)),
+    finish: async (result, typed) => (await plotFile()).savePlot(result, typed),
     examples: [
       "solver run qubo --json problem.json --derive",
       "solver run fir --json taps.json --csv readings.csv --column volts",
+      "solver run change-points --csv latency.csv --plot changes.svg",
     ],
   },
   view: runBlocks,

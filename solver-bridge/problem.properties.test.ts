@@ -10,8 +10,8 @@ test.each(solvers)("$name takes or refuses anything odd in any place of a proble
   const schema = solver.input();
 
   return forAll({ input: misshapen(fc.constant(solver.example)) }, async (raw) => {
-    const { value, refusal } = await outcomeOf(() =>
-      parseProblem(schema, assemble(raw, solver.csv).input),
+    const { value, refusal } = await outcomeOf(async () =>
+      parseProblem(schema, (await assemble(raw, solver.csv)).input),
     );
 
     if (refusal) expect(refusal.code).toBeOneOf(REFUSALS);

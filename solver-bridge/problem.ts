@@ -1,8 +1,14 @@
 import type * as z from "zod";
-import { type CsvTarget, fail, fieldName, isObject, parse } from "../plugins/sdk/index.js";
-import type { Csv } from "./csv/layout.js";
-import { NOT_FINITE } from "./csv/numbers.js";
-import { readCsv } from "./csv/shapes.js";
+import {
+  type Csv,
+  type CsvTarget,
+  fail,
+  fieldName,
+  isObject,
+  NOT_FINITE,
+  parse,
+} from "../plugins/sdk/index.js";
+import { fieldsIn } from "./csv-fields.js";
 
 type Path = PropertyKey[];
 
@@ -47,10 +53,10 @@ function refuse(path: Path): never {
 }
 
 /** The JSON, with the CSV in the field that the solver keeps for it. Every number is finite. */
-export function assemble(
+export async function assemble(
   { input, csv }: RawInput,
   target: CsvTarget | undefined,
-): { input: unknown; notices: string[] } {
+): Promise<{ input: unknown; notices: string[] }> {
   const nonFinite = findNonFinite(input);
   if (nonFinite) refuse(nonFinite);
   if (!csv) return { input, notices: [] };
@@ -58,7 +64,10 @@ export function assemble(
   if (!target) fail("invalid_input", "This solver takes no CSV.", { field: "csv" });
 
   const rest = input ?? {};
-  if (!isObject(rest) || target.field in rest) {
+  if (
+    !isObject(rest) ||
+    [target.field, target.last ?? target.field].every((field) => field in rest)
+  ) {
     fail(
       "invalid_input",
       `The CSV fills \`${target.field}\`: send an object of the other fields.`,
@@ -68,9 +77,9 @@ export function assemble(
     );
   }
 
-  const { value, notices } = readCsv(csv, target.shape);
+  const { fields, notices } = await fieldsIn(csv, target, rest);
 
-  return { input: { ...rest, [target.field]: value }, notices };
+  return { input: { ...rest, ...fields }, notices };
 }
 
 export function parseProblem(schema: z.ZodType, input: unknown): unknown {

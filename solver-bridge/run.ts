@@ -15,8 +15,9 @@ import { findSolver } from "./catalogue.js";
 import { findClaim, type Job, record, slotOf } from "./claims.js";
 import { withDeadline } from "./deadline.js";
 import type { RawInput } from "./problem.js";
+import { followProgress } from "./progress.js";
 import type { RunInput, RunResult, Solved } from "./shapes.js";
-import type { Entry, Posed, Steps } from "./steps.js";
+import type { Cost, Entry, Posed, Steps } from "./steps.js";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const DETAIL_LENGTH = 500;
@@ -58,12 +59,14 @@ function deadlineOf({ caller, notice }: Context, entry: Entry, asked?: number): 
   return usual;
 }
 
-async function solve(steps: Steps, posed: Posed, job: Job) {
+/** `own` gets the times that the steps measure themselves, which another program's do not. */
+async function solve(steps: Steps, posed: Posed, job: Job, own: Partial<Cost>) {
   const start = performance.now();
   const reply = await steps.solve(posed, job.seed);
   const solvedAt = performance.now();
   const { answer, check, description } = await steps.judge(posed, reply);
-  const cost = { solveMs: round(solvedAt - start), verifyMs: round(performance.now() - solvedAt) };
+  const { solveMs = solvedAt - start, verifyMs = performance.now() - solvedAt } = own;
+  const cost = { solveMs: round(solveMs), verifyMs: round(verifyMs) };
 
   const { verdict } = check;
   const result = answer.status === "solved" && verdict !== "refuted" ? answer.result : null;
@@ -98,6 +101,21 @@ function issuesOf({ status, verified, verification, detail }: Solved): Issue[] {
   return [issue(status, `${NO_RESULT[status]}${detail ? `: ${detail}` : ""}.${doubt}`)];
 }
 
+function demandPicture({ name, plot }: RunInput, steps: Steps): void {
+  if (typeof plot === "string") {
+    fail("invalid_input", "Only the command line writes a file: set `plot` to true.", {
+      field: "plot",
+    });
+  }
+
+  if (plot && !steps.draw) {
+    fail("invalid_input", `The solver \`${name}\` draws no picture.`, {
+      field: "plot",
+      remedy: "Leave out `plot`. `recall solver show` says whether a solver draws one.",
+    });
+  }
+}
+
 export async function runSolver(context: Context, request: RunInput): Promise<RunResult> {
   const { name, seed, derive, fresh } = request;
   if (derive) demand(context.caller, "write", "Deriving a claim");
@@ -108,8 +126,20 @@ export async function runSolver(context: Context, request: RunInput): Promise<Ru
   const raw = rawInputOf(request);
   const timeoutMs = deadlineOf(context, entry, request.timeoutMs);
 
-  const run = await withDeadline(timeoutMs, context.signal(), async (signal) => {
-    const steps = entry.steps(signal, timeoutMs);
+  const progress = followProgress(context);
+
+  async function work(signal: AbortSignal) {
+    const own: Partial<Cost> = {};
+    const steps = entry.steps(signal, timeoutMs, {
+      progress: progress.report,
+      spent(part) {
+        Object.assign(own, part);
+        if (part.solveMs !== undefined) progress.report("Verifying the result.");
+      },
+    });
+
+    demandPicture(request, steps);
+
     const posed = await steps.pose(raw);
     signal.throwIfAborted();
     for (const notice of posed.notices) context.notice(notice);
@@ -119,13 +149,27 @@ export async function runSolver(context: Context, request: RunInput): Promise<Ru
     const slot = slotOf(context, job, posed.contract);
     const claim = fresh ? undefined : findClaim(context, slot);
 
-    return claim ?? { slot, ...(await solve(steps, posed, job)) };
-  });
+    if (!claim) progress.begin();
+
+    const run = claim ?? { slot, ...(await solve(steps, posed, job, own)) };
+    const { status, verified, result } = run.solved;
+    const isDrawn = request.plot && verified && status === "solved";
+
+    return { run, plot: isDrawn ? await steps.draw?.(posed, result) : undefined };
+  }
+
+  const { run, plot } = await withDeadline(timeoutMs, context.signal(), work).finally(progress.end);
 
   const issues = issuesOf(run.solved);
-  if ("node" in run) return { ...run.solved, cached: true, node: run.node, issues };
+  if ("node" in run) return { ...run.solved, cached: true, node: run.node, plot, issues };
 
   const recorded = derive ? await record(context, run) : { issues: [] };
 
-  return { ...run.solved, cached: false, ...recorded, issues: [...issues, ...recorded.issues] };
+  return {
+    ...run.solved,
+    cached: false,
+    ...recorded,
+    plot,
+    issues: [...issues, ...recorded.issues],
+  };
 }

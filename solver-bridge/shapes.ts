@@ -5,6 +5,7 @@ import {
   cellSchema,
   closedObject,
   contractSchema,
+  csvFields,
   csvTargetSchema,
   issueSchema,
   lazy,
@@ -13,8 +14,6 @@ import {
   solverCheckSchema,
   solverNameSchema,
 } from "../plugins/sdk/index.js";
-
-export const CSV_BYTES = 64 * 1024 * 1024;
 
 export const solverName = () => solverNameSchema().describe("The solver's name");
 
@@ -36,6 +35,8 @@ export const detailsSchema = () =>
     input: z.record(z.string(), z.unknown()),
     output: z.record(z.string(), z.unknown()),
     csv: csvTargetSchema().optional(),
+    /** Whether it can draw its result. */
+    plots: z.boolean().optional(),
     limit: z.string().optional(),
     verifiedBy: z.string().optional(),
     example: z.unknown().optional(),
@@ -51,12 +52,11 @@ export const runInput = () =>
       .string()
       .optional()
       .describe("CSV for the problem's main field: the text, or on the command line a file"),
-    column: z
-      .array(z.string().trim().min(1))
-      .default([])
-      .describe("A column of the CSV to read, by name or by number from 1"),
-    header: z.boolean().default(false).describe("The CSV's first row names its columns"),
-    decimal: z.enum(["point", "comma"]).optional().describe("The CSV's decimal mark"),
+    ...csvFields(),
+    plot: z
+      .union([z.boolean(), z.string()])
+      .optional()
+      .describe("Draw the result as SVG: true, or on the command line the file to write"),
     derive: z.boolean().default(false).describe("Admit the verified result as a claim"),
     fresh: z.boolean().default(false).describe("Solve it even if a claim holds the answer"),
     seed: z
@@ -107,6 +107,8 @@ export const runResultSchema = lazy(() =>
     refutation: cellSchema().optional(),
     /** The review that the cell waits in, if a hook held it. */
     reviewId: z.string().optional(),
+    /** The picture, as SVG. On the command line, the file that holds it. */
+    plot: z.string().optional(),
     /** Why the run counts as a no. Empty on success. */
     issues: z.array(issueSchema()),
   }),

@@ -10,6 +10,7 @@ import {
   solverAnswerSchema,
   solverCheckSchema,
 } from "../plugins/sdk/index.js";
+import { toSvg } from "./plot/svg.js";
 import { assemble, findNonFinite, parseProblem, type RawInput } from "./problem.js";
 import type { Details, Listing } from "./shapes.js";
 
@@ -30,9 +31,25 @@ export interface Judged {
 /** A run, in the parts that may happen here, on a thread or in another program. */
 export interface Steps {
   pose(input: RawInput): Promise<Posed>;
-  solve(posed: Posed, seed: number, progress?: (message: string) => void): Promise<SolverAnswer>;
+  solve(posed: Posed, seed: number): Promise<SolverAnswer>;
   judge(posed: Posed, answer: SolverAnswer): Promise<Judged>;
+  /** A verified result as SVG, if the solver has a picture. */
+  draw?(posed: Posed, result: unknown): Promise<string>;
 }
+
+export interface Cost {
+  solveMs: number;
+  verifyMs: number;
+}
+
+/** What the steps tell while they run. */
+export interface Watcher {
+  progress(message: string): void;
+  /** The time in the solver's own code, without that of passing the problem around. */
+  spent(cost: Partial<Cost>): void;
+}
+
+const UNWATCHED: Watcher = { progress() {}, spent() {} };
 
 /** A solver as the bridge uses it, whether it is a plugin's code or another program. */
 export interface Entry {
@@ -40,7 +57,7 @@ export interface Entry {
   /** The longest that a run may take, if the operator has said. */
   timeoutMs?: number;
   shapes(): Omit<Details, keyof Listing>;
-  steps(signal: AbortSignal, timeoutMs: number): Steps;
+  steps(signal: AbortSignal, timeoutMs: number, watcher: Watcher): Steps;
 }
 
 /** A mistake in what a solver hands back is the solver's, never the caller's. */
@@ -72,10 +89,24 @@ export const NOTHING_TO_CHECK: SolverCheck = {
   detail: "there is no result to check",
 };
 
-export function directSteps(solver: Solver, signal: AbortSignal): Steps {
+export function directSteps(
+  solver: Solver,
+  signal: AbortSignal,
+  { progress, spent }: Watcher = UNWATCHED,
+): Steps {
+  async function timed<Value>(part: keyof Cost, work: () => Value): Promise<Awaited<Value>> {
+    const start = performance.now();
+    const value = await work();
+    spent({ [part]: performance.now() - start });
+
+    return value;
+  }
+
+  const plot = solver.plot?.bind(solver);
+
   return {
     async pose(raw) {
-      const { input, notices } = assemble(raw, solver.csv);
+      const { input, notices } = await assemble(raw, solver.csv);
       const problem = parseProblem(solver.input(), input);
       const contract = parseReply(contractSchema(), solver.contract(problem), "contract");
 
@@ -89,22 +120,26 @@ export function directSteps(solver: Solver, signal: AbortSignal): Steps {
       return { problem, contract, notices };
     },
 
-    solve: async ({ problem }, seed, progress = () => {}) =>
-      parseAnswer(await solver.solve(problem, { seed, signal, progress })),
+    solve: async ({ problem }, seed) =>
+      parseAnswer(await timed("solveMs", () => solver.solve(problem, { seed, signal, progress }))),
+
+    draw: plot && (async ({ problem }, result) => toSvg(plot(problem, result))),
 
     async judge({ problem, contract }, answer) {
       if (answer.status !== "solved") {
-        if (answer.status === "not_converged" || !solver.verifyNoSolution) {
+        const { status } = answer;
+
+        if (status === "not_converged" || !solver.verifyNoSolution) {
           return { answer, check: NOTHING_TO_CHECK };
         }
 
-        const check = await solver.verifyNoSolution(problem, answer.status);
+        const check = await timed("verifyMs", () => solver.verifyNoSolution?.(problem, status));
 
         return { answer, check: parseReply(solverCheckSchema(), check, "verdict") };
       }
 
       const result = parseReply(solver.output(), answer.result, "result");
-      const reply = await solver.verify(problem, result, contract);
+      const reply = await timed("verifyMs", () => solver.verify(problem, result, contract));
       const check = parseReply(solverCheckSchema(), reply, "verdict");
       const description =
         check.verdict === "refuted" ? undefined : solver.describe?.(problem, result);

@@ -1,9 +1,10 @@
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { pathToFileURL } from "node:url";
+import { MessageChannel } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { lazy, RecallError, type Solver } from "../plugins/sdk/index.js";
-import type { Steps } from "./steps.js";
+import type { Steps, Watcher } from "./steps.js";
 import type { Reply, Task } from "./thread.js";
 
 const IDLE_MS = 10_000;
@@ -38,18 +39,32 @@ export async function builtInSolvers(): Promise<Solver[]> {
 }
 
 /** The steps of a solver that `module` exports. An abort ends the thread that is at work. */
-export function threadSteps(module: string, name: string, signal: AbortSignal): Steps {
+export function threadSteps(
+  module: string,
+  { name, plot }: Solver,
+  signal: AbortSignal,
+  watcher: Watcher,
+): Steps {
   async function call<Value>(request: Task["request"]): Promise<Value> {
-    const task: Task = { module, name, request };
-    const reply: Reply<Value> = await pool().run(task, { signal });
-    if ("value" in reply) return reply.value;
+    const { port1: inbox, port2: port } = new MessageChannel();
+    const task: Task = { module, name, port, request };
 
-    throw new RecallError(...reply.issues);
+    inbox.on("message", watcher.progress);
+
+    const reply: Reply<Value> = await pool()
+      .run(task, { signal, transferList: [port] })
+      .finally(() => inbox.close());
+    if ("issues" in reply) throw new RecallError(...reply.issues);
+
+    watcher.spent(reply.cost);
+
+    return reply.value;
   }
 
   return {
     pose: (input) => call({ step: "pose", input }),
     solve: (posed, seed) => call({ step: "solve", posed, seed }),
     judge: (posed, answer) => call({ step: "judge", posed, answer }),
+    draw: plot && ((posed, result) => call({ step: "draw", posed, result })),
   };
 }

@@ -11,8 +11,15 @@ export function chance(seed) {
   const real = (low = -1, high = 1) => low + (high - low) * random();
   const int = (low, high) => Math.floor(real(low, high + 1));
   const vector = (length) => times(length, () => real());
+  const normal = () => Math.sqrt(-2 * Math.log(1 - random())) * Math.cos(2 * Math.PI * random());
 
-  return { real, int, vector, matrix: (rows, columns) => times(rows, () => vector(columns)) };
+  return {
+    real,
+    int,
+    normal,
+    vector,
+    matrix: (rows, columns) => times(rows, () => vector(columns)),
+  };
 }
 
 /** A built-in solver's steps in this process, without a store. `judge` takes any answer. */

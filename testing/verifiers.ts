@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pose } from "./solver.js";
+import { pose, solve } from "./solver.js";
 
 /** Below this a number is taken for the rounding of 0, and is nudged as 0 is. */
 const ZERO = 1e-9;
@@ -7,7 +7,8 @@ const ZERO = 1e-9;
 /** Copies of a value, each with one number nudged, one flag turned or one list cut short. */
 function* spoiled(value, nudge) {
   if (typeof value === "boolean") yield !value;
-  if (typeof value === "number") yield value + nudge * (Math.abs(value) > ZERO ? Math.abs(value) : 1);
+  if (typeof value === "number")
+    yield value + nudge * (Math.abs(value) > ZERO ? Math.abs(value) : 1);
   if (typeof value !== "object" || value === null) return;
   if (Array.isArray(value) && value.length > 0) yield value.slice(1);
 
@@ -52,4 +53,11 @@ export function verifierSuite(solvers, table = {}) {
       expect(check).toEqual({ verdict: "refuted", detail });
     }
   });
+}
+
+/** Tests that each `[solver, input, cause]` gets an error that names the cause, and no result. */
+export function refusalSuite(rows) {
+  test.each(rows)("%s refuses %j", (name, input, cause) =>
+    expect(solve(name, input)).rejects.toThrow(cause),
+  );
 }

@@ -243,6 +243,8 @@ export {
   writeSchemas,
 } from "../../schemas/write.js";
 export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
+export { CSV_BYTES, type Csv, csvFields, NOT_FINITE } from "./csv/format.js";
+export { loadCsvReader } from "./csv/load.js";
 export { contribute, defineBuiltIn, defineOperation, definePlugin, READ, WRITE } from "./define.js";
 export { writeAtomically } from "./files/atomic-write.js";
 export { configBytes, parseConfig } from "./files/config-file.js";

@@ -8,7 +8,14 @@ import {
   solverCheckSchema,
 } from "../../plugins/sdk/index.js";
 import { assemble } from "../problem.js";
-import { type Entry, NOTHING_TO_CHECK, parseAnswer, parseReply, type Steps } from "../steps.js";
+import {
+  type Entry,
+  NOTHING_TO_CHECK,
+  parseAnswer,
+  parseReply,
+  type Steps,
+  type Watcher,
+} from "../steps.js";
 import { exchange } from "./protocol.js";
 import type { Registration } from "./registry.js";
 
@@ -18,7 +25,7 @@ const PROBLEM_LENGTH = 500;
 interface Judging extends Pick<Entry, "shapes"> {
   contracts: Contract["kind"][];
   summary: string;
-  steps(signal: AbortSignal, timeoutMs: number): Omit<Steps, "solve">;
+  steps(signal: AbortSignal, timeoutMs: number, watcher: Watcher): Omit<Steps, "solve">;
 }
 
 function refuse(field: string, cause: string): never {
@@ -47,10 +54,14 @@ function borrowed({ manifest }: Registration, solves: string, entries: Entry[]):
     contracts: contract ? [contract.kind] : contracts,
     summary,
     shapes: base.shapes,
-    steps(signal, timeoutMs) {
-      const { pose, judge } = base.steps(signal, timeoutMs);
+    steps(signal, timeoutMs, watcher) {
+      const { pose, judge, draw } = base.steps(signal, timeoutMs, watcher);
 
-      return { judge, pose: contract ? async (raw) => ({ ...(await pose(raw)), contract }) : pose };
+      return {
+        judge,
+        draw,
+        pose: contract ? async (raw) => ({ ...(await pose(raw)), contract }) : pose,
+      };
     },
   };
 }
@@ -76,7 +87,7 @@ function declared(registration: Registration): Judging {
     shapes: () => ({ input: inputSchema, output: outputSchema, csv }),
     steps: (signal) => ({
       async pose(raw) {
-        const { input: problem, notices } = assemble(raw, csv);
+        const { input: problem, notices } = await assemble(raw, csv);
         const fault = await schemaProblem(inputSchema, problem, "input");
         if (fault) fail("invalid_input", clip(fault, PROBLEM_LENGTH), { field: "input" });
 
@@ -117,8 +128,8 @@ export function externalEntry(registration: Registration, entries: Entry[]): Ent
     },
     timeoutMs,
     shapes,
-    steps: (signal, timeoutMs) => ({
-      ...judging.steps(signal, timeoutMs),
+    steps: (signal, timeoutMs, watcher) => ({
+      ...judging.steps(signal, timeoutMs, watcher),
 
       async solve({ problem, contract }, seed) {
         const request = { action: "solve", seed, timeoutMs, contract, problem } as const;

@@ -79,7 +79,8 @@ export async function runOperation(
   });
 
   try {
-    const answer = await recall.dispatch(operation.name, completed, { signal });
+    const reply = await recall.dispatch(operation.name, completed, { signal });
+    const answer = (await operation.cli?.finish?.(reply, input)) ?? reply;
     const result =
       absent && isObject(answer) && "db" in answer ? { ...answer, db: absent } : answer;
     const { view, cli } = operation;

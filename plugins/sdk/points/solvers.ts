@@ -60,7 +60,9 @@ export type SolverCheck = z.infer<ReturnType<typeof solverCheckSchema>>;
 export const csvTargetSchema = lazy(() =>
   closedObject({
     field: z.string().min(1),
-    shape: z.enum(["vector", "matrix", "labels", "edges"]),
+    shape: z.enum(["vector", "matrix", "labels", "edges", "samples"]),
+    /** The field that the last column fills, unless the JSON has it. `samples` needs one. */
+    last: z.string().min(1).optional(),
   }),
 );
 

@@ -169,6 +169,8 @@ export const conjugateGradient = defineSolver({
   version: "1",
   summary: "Solve Ax = b for a symmetric positive definite operator, by products alone",
   contracts: ["tolerance"],
+  limit: "1,000,000 unknowns or entries; 1,000 dense rows",
+  verifiedBy: "substitution",
   csv: { field: "matrix", shape: "matrix" },
   example: { stencil: { grid: [3], center: 2, neighbor: -1 }, rhs: [1, 0, 1] },
   input: problemSchema,

@@ -10,6 +10,8 @@ export const countMin = defineSolver({
   version: "1",
   summary: "Estimate how often items occur, with a count-min sketch",
   contracts: ["tolerance"],
+  limit: "1,000,000 items",
+  verifiedBy: "exact counts",
   csv: { field: "items", shape: "labels" },
   example: { items: ["get", "put", "get"], queries: ["get", "delete"] },
   input: () =>

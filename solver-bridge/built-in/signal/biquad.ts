@@ -3,6 +3,7 @@ import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.j
 import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import { demandLength, demandOneOf, invalid, vector } from "../fields.js";
 import { at, sum } from "../vectors.js";
+import { gainPanel, signalsPanel } from "./response.js";
 
 const designSchema = () =>
   closedObject({
@@ -34,6 +35,8 @@ export const biquad = defineSolver({
   version: "1",
   summary: "Filter a signal with a second-order recursive section",
   contracts: ["tolerance"],
+  limit: "1,000,000 samples",
+  verifiedBy: "the difference equation",
   csv: { field: "signal", shape: "vector" },
   example: { signal: [1, 0, 0, 0], design: { type: "lowpass", frequency: 50, sampleRate: 1000 } },
   input: () =>
@@ -87,4 +90,9 @@ export const biquad = defineSolver({
   },
 
   describe: ({ signal }) => `${plural(signal.length, "sample")} filtered`,
+
+  plot: ({ signal, b, a }, { output }) => ({
+    title: "A second-order filter",
+    panels: [signalsPanel(signal, output), gainPanel([[b, a]])],
+  }),
 });

@@ -71,6 +71,8 @@ export const cordic = defineSolver({
   version: "1",
   summary: "Cosines and sines of angles, or lengths and angles of points, by shifts and adds",
   contracts: ["tolerance"],
+  limit: "1,000,000 angles or points; 48 iterations",
+  verifiedBy: "the platform's trigonometry",
   csv: { field: "angles", shape: "vector" },
   example: { angles: [0.5, 3], iterations: 32 },
   input: () =>

@@ -3,6 +3,7 @@ import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.j
 import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import { vector } from "../fields.js";
 import { addAt, at, largest, sum } from "../vectors.js";
+import { gainPanel, signalsPanel } from "./response.js";
 
 const MAX_TAPS = 4096;
 
@@ -11,6 +12,8 @@ export const fir = defineSolver({
   version: "1",
   summary: "Filter a signal with a finite impulse response",
   contracts: ["tolerance"],
+  limit: "1,000,000 samples; 4,096 taps",
+  verifiedBy: "taking away each sample's response",
   csv: { field: "signal", shape: "vector" },
   example: { signal: [1, 3, 5, 7], taps: [0.5, 0.5] },
   input: () =>
@@ -51,4 +54,9 @@ export const fir = defineSolver({
 
   describe: ({ signal, taps }) =>
     `${plural(signal.length, "sample")} filtered with ${plural(taps.length, "tap")}`,
+
+  plot: ({ signal, taps }, { output }) => ({
+    title: `A filter of ${plural(taps.length, "tap")}`,
+    panels: [signalsPanel(signal, output), gainPanel([[taps, [1]]])],
+  }),
 });

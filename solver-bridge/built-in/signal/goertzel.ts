@@ -26,6 +26,8 @@ export const goertzel = defineSolver({
   version: "1",
   summary: "A signal's Fourier transform at chosen frequencies",
   contracts: ["tolerance"],
+  limit: "1,000,000 samples; 1,024 frequencies",
+  verifiedBy: "the direct sum",
   csv: { field: "signal", shape: "vector" },
   example: { signal: [1, 0, -1, 0], sampleRate: 8000, frequencies: [1000, 2000] },
   input: () =>

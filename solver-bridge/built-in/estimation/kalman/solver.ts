@@ -1,15 +1,22 @@
 import { LuDecomposition, Matrix } from "ml-matrix";
-import { defineSolver, plural, type SolverAnswer } from "../../../../plugins/sdk/index.js";
+import {
+  defineSolver,
+  type Plot,
+  plural,
+  type SolverAnswer,
+} from "../../../../plugins/sdk/index.js";
 import { brief } from "../../checks.js";
+import { indexed, panel } from "../../pictures.js";
+import { at, dot } from "../../vectors.js";
 import { type Estimates, estimatesSchema, type Model, modelSchema } from "./model.js";
 import { verifyEstimates } from "./verify.js";
 
 const SHOWN_STATES = 4;
 
 /** A·B·Aᵀ */
-const sandwich = (a: Matrix, b: Matrix): Matrix => a.mmul(b).mmul(a.transpose());
+export const sandwich = (a: Matrix, b: Matrix): Matrix => a.mmul(b).mmul(a.transpose());
 
-function filter(model: Model): SolverAnswer<Estimates> {
+export function filter(model: Model): SolverAnswer<Estimates> {
   const transition = new Matrix(model.transition);
   const observation = new Matrix(model.observation);
   const processNoise = new Matrix(model.processNoise);
@@ -44,11 +51,40 @@ function filter(model: Model): SolverAnswer<Estimates> {
   return { status: "solved", result };
 }
 
+/** The first measurement beside its estimate, and then the first states. */
+export function statesPlot(title: string, model: Model, { states }: Estimates): Plot {
+  const measured = indexed(
+    "measured",
+    model.measurements.map((each) => at(each, 0)),
+    { style: "points" },
+  );
+  const estimated = indexed(
+    "estimated",
+    states.map((state) => dot(model.observation[0] ?? [], state)),
+  );
+  const paths = model.initialState.slice(0, SHOWN_STATES).map((_, i) =>
+    indexed(
+      `x${i + 1}`,
+      states.map((state) => at(state, i)),
+    ),
+  );
+
+  return {
+    title,
+    panels: [
+      panel("Step", "Measurement", measured, estimated),
+      ...(paths.length > 1 ? [panel("Step", "State", ...paths)] : []),
+    ],
+  };
+}
+
 export const kalman = defineSolver({
   name: "kalman",
   version: "1",
   summary: "Estimate the states of a linear system from noisy measurements",
   contracts: ["tolerance"],
+  limit: "32 states; 100,000 steps; 1,000,000 steps × states²",
+  verifiedBy: "sequential scalar updates",
   csv: { field: "measurements", shape: "matrix" },
   example: {
     measurements: [20.1, 19.8, 20.3],
@@ -64,6 +100,7 @@ export const kalman = defineSolver({
   contract: () => ({ kind: "tolerance", bound: 1e-7, measure: "relative error of a step" }),
   solve: filter,
   verify: verifyEstimates,
+  plot: (model, result) => statesPlot("Filtered states", model, result),
   describe(_, { states }) {
     const last = states.at(-1) ?? [];
     const shown = last.slice(0, SHOWN_STATES).map(brief);

@@ -11,12 +11,12 @@ interface Belief {
 }
 
 const entry = (matrix: number[][], i: number, j: number): number => at(matrix[i] ?? [], j);
-const times = (matrix: number[][], vector: number[]): number[] =>
+export const times = (matrix: number[][], vector: number[]): number[] =>
   matrix.map((row) => dot(row, vector));
-const less = (a: number[], share: number, b: number[]): number[] =>
+export const less = (a: number[], share: number, b: number[]): number[] =>
   a.map((value, i) => value - share * at(b, i));
 
-function predict({ transition, processNoise }: Model, { mean, covariance }: Belief): Belief {
+export function predict({ transition, processNoise }: Model, { mean, covariance }: Belief): Belief {
   return {
     mean: times(transition, mean),
     covariance: transition.map((row, i) =>
@@ -27,7 +27,9 @@ function predict({ transition, processNoise }: Model, { mean, covariance }: Beli
   };
 }
 
-function update(model: Model, prior: Belief, measurement: number[]): Belief {
+/** The belief after a measurement, with the independent numbers that it was taken in as. */
+export function update(model: Model, prior: Belief, measurement: number[]) {
+  const readings = [];
   let { mean, covariance } = prior;
   let sensors = model.observation.map((row, i) => ({
     row,
@@ -39,8 +41,10 @@ function update(model: Model, prior: Belief, measurement: number[]): Belief {
     const { row, value, noise } = sensor;
     const cross = times(covariance, row);
     const variance = dot(row, cross) + at(noise, i);
+    const surprise = value - dot(row, mean);
 
-    mean = less(mean, (dot(row, mean) - value) / variance, cross);
+    readings.push({ row, cross, variance, surprise });
+    mean = less(mean, -surprise / variance, cross);
     covariance = covariance.map((each, k) => less(each, at(cross, k) / variance, cross));
 
     // What the other sensors' noise shares with this one's is taken out of them.
@@ -55,39 +59,50 @@ function update(model: Model, prior: Belief, measurement: number[]): Belief {
     });
   }
 
-  return { mean, covariance };
+  return { mean, covariance, readings };
+}
+
+export function beliefAt({ states, covariances }: Estimates, step: number): Belief {
+  return { mean: states[step] ?? [], covariance: covariances[step] ?? [] };
 }
 
 /** A state's error counts against its size and prior deviation, and a covariance's against those. */
-function* errorsOf(model: Model, { states, covariances }: Estimates): Generator<number> {
+export function* errorsAgainst(stated: Belief, found: Belief, prior: Belief): Generator<number> {
+  const deviations = prior.covariance.map((row, i) => Math.sqrt(Math.abs(at(row, i))));
+
+  for (const [i, deviation] of deviations.entries()) {
+    const scale = sum([at(found.mean, i), at(prior.mean, i), deviation].map(Math.abs));
+    const spreads = deviations.map((other, j) =>
+      relative(entry(stated.covariance, i, j) - entry(found.covariance, i, j), deviation * other),
+    );
+
+    yield Math.max(relative(at(stated.mean, i) - at(found.mean, i), scale), ...spreads);
+  }
+}
+
+export function* errorsOf(model: Model, result: Estimates): Generator<number> {
   let previous: Belief = { mean: model.initialState, covariance: model.initialCovariance };
 
   for (const [step, measurement] of model.measurements.entries()) {
     const prior = predict(model, previous);
-    const { mean, covariance } = update(model, prior, measurement);
-    const stated = { mean: states[step] ?? [], covariance: covariances[step] ?? [] };
-    const deviations = prior.covariance.map((row, i) => Math.sqrt(Math.abs(at(row, i))));
 
-    for (const [i, deviation] of deviations.entries()) {
-      const scale = sum([at(mean, i), at(prior.mean, i), deviation].map(Math.abs));
-      yield relative(at(stated.mean, i) - at(mean, i), scale);
-
-      for (const [j, other] of deviations.entries()) {
-        yield relative(entry(stated.covariance, i, j) - entry(covariance, i, j), deviation * other);
-      }
-    }
-
-    previous = stated;
+    previous = beliefAt(result, step);
+    yield* errorsAgainst(previous, update(model, prior, measurement), prior);
   }
 }
 
-export function verifyEstimates(model: Model, result: Estimates, contract: Contract): SolverCheck {
-  const { states, covariances } = result;
-  const fits =
-    [states, covariances].every(({ length }) => length === model.measurements.length) &&
-    [...states, ...covariances, ...covariances.flat()].every(
-      ({ length }) => length === model.initialState.length,
-    );
+export function fits(model: Model, { states, covariances }: Estimates): boolean {
+  const isOfState = ({ length }: unknown[]): boolean => length === model.initialState.length;
 
-  return fits ? judgeErrors(errorsOf(model, result), contract, "sequential updates") : WRONG_SIZE;
+  return (
+    [states, covariances].every(({ length }) => length === model.measurements.length) &&
+    states.every(isOfState) &&
+    covariances.every((rows) => isOfState(rows) && rows.every(isOfState))
+  );
+}
+
+export function verifyEstimates(model: Model, result: Estimates, contract: Contract): SolverCheck {
+  return fits(model, result)
+    ? judgeErrors(errorsOf(model, result), contract, "sequential updates")
+    : WRONG_SIZE;
 }

@@ -1,4 +1,5 @@
-import { fail } from "../../plugins/sdk/index.js";
+import { fail } from "../../../schemas/index.js";
+import { NOT_FINITE } from "./format.js";
 import { refuse } from "./table.js";
 
 export type Decimal = "point" | "comma";
@@ -9,9 +10,6 @@ export interface Field {
   /** From 1. */
   column: number;
 }
-
-/** How programs and spreadsheets write a value that is no finite number. */
-export const NOT_FINITE = /^[+-]?(?:nan|inf(?:inity)?|∞|#?n\/?a|null|#div\/0!|#num!|#value!)$/i;
 
 const SHOWN_LENGTH = 24;
 

@@ -1,13 +1,14 @@
 // Where in a table the data is: below which row, and in which columns.
-import { type CsvTarget, didYouMean, normalized } from "../../plugins/sdk/index.js";
-import type { RunInput } from "../shapes.js";
+import { didYouMean, normalized } from "../../../schemas/index.js";
+import type { CsvTarget } from "../points/solvers.js";
+import type { Csv } from "./format.js";
 import { looksNumeric } from "./numbers.js";
 import { type Row, refuse } from "./table.js";
 
 export type Shape = CsvTarget["shape"];
 
-export type Csv = Pick<RunInput, "column" | "header" | "decimal"> & { text: string };
-
+const DATE_OR_TIME =
+  /^(?:\d{4}-\d\d(?:-|$)|\d\d?:\d\d:\d\d|\d{1,4}([./])\d\d?\1\d{2,4}(?:$|[ T,]))/;
 const EDGE_COLUMNS = [/^(?:from|source|src)$/, /^(?:to|target|dst)$/, /^(?:weight|cost)$/];
 
 const fold = (name: string): string => normalized(name).toLowerCase();
@@ -83,7 +84,8 @@ function indexOf(column: string, names: string[], width: number): number {
 export function columnsOf(data: Row[], head: Row | undefined, csv: Csv, shape: Shape): number[] {
   const names = head?.cells ?? [];
   const width = Math.max(widest(data), names.length);
-  if (csv.column.length > 0) return csv.column.map((column) => indexOf(column, names, width));
+  const chosen = csv.column.length > 0 ? csv.column : (csv.choose?.(names) ?? []);
+  if (chosen.length > 0) return chosen.map((column) => indexOf(column, names, width));
 
   const known = shape === "edges" && head && edgeColumns(head);
   if (known) return known;
@@ -93,5 +95,13 @@ export function columnsOf(data: Row[], head: Row | undefined, csv: Csv, shape: S
   // pandas and R put row numbers first, under an empty name.
   if (names[0] === "" && filled.size > 1) filled.delete(0);
 
-  return [...filled].sort((a, b) => a - b);
+  const columns = [...filled].sort((a, b) => a - b);
+  if (shape === "labels" || shape === "edges") return columns;
+
+  // When a series was sampled is no part of it.
+  const [when = -1, ...rest] = columns;
+  const isDated =
+    rest.length > 0 && data.every(({ cells }) => DATE_OR_TIME.test(cells[when] ?? ""));
+
+  return isDated ? rest : columns;
 }

@@ -1,6 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { checkBytes, fail } from "../../plugins/sdk/index.js";
-import { CSV_BYTES } from "../shapes.js";
+import { checkBytes, fail } from "../../../schemas/index.js";
+import { CSV_BYTES } from "./format.js";
 
 export interface Row {
   line: number;

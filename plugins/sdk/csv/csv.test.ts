@@ -19,6 +19,8 @@ test.each([
   ["1,5\n-2\n1.000\n", { decimal: "comma" }],
   [",volts\n0,1.5\n1,-2\n2,1000\n"],
   [",0\n0,1.5\n1,-2\n2,1000\n"],
+  ["at,volts\n2026-01-02T10:00:00Z,1.5\n2026-01-02 10:01,-2\n2026-01-03,1000\n"],
+  ["Tag;volts\n02.01.2026;1,5\n03.01.2026;-2\n04.01.2026;1000\n"],
   ["2026\n1.5\n-2\n1000\n", { header: true }],
 ])("%j is the same three numbers", (text, options) => {
   expect(read("vector", text, options).value).toEqual([1.5, -2, 1000]);
@@ -63,6 +65,7 @@ test("a matrix keeps its rows, and edges are found by their columns' names", () 
       [1, 2],
       [3, 4],
     ],
+    names: ["a", "b"],
     notices: [],
   });
   expect(read("edges", 'Cost;Target;Source\n1,5;db;"a;b"\n').value).toEqual([
@@ -77,4 +80,24 @@ test.each([
   expect(() => read("matrix", piece.repeat(count))).toThrow(
     expect.objectContaining({ code: "limit_exceeded", message: expect.stringContaining(what) }),
   );
+});
+
+test.each([
+  ["old,new\n1,4\n2,5.5\n3,\n"],
+  ["old;new\r\n1;4\r\n2;5,5\r\n3;\r\n"],
+  [",old,new\n0,1,4\n1,2,5.5\n2,3,\n"],
+  ["group,ms\nold,1\nnew,4\nold,2\nold,3\nnew,5.5\n"],
+])("%j is the same two samples", (text) => {
+  expect(read("samples", text).value).toEqual([
+    [1, 2, 3],
+    [4, 5.5],
+  ]);
+});
+
+test.each([
+  ["old,new\n1,4\n2,\n3,5\n", "Line 3, column 2"],
+  ["a,1\nb,2\nc,3\n", "needs 2 groups, and names 3"],
+  ["1\n2\n", "has 1 column"],
+])("%j is refused as two samples", (text, cause) => {
+  expect(() => read("samples", text)).toThrow(cause);
 });

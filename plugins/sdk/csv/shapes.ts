@@ -1,6 +1,8 @@
-import { fail, plural } from "../../plugins/sdk/index.js";
-import { type Csv, columnsOf, type Shape, startOf, widest, widthOf } from "./layout.js";
+import { fail, plural } from "../../../schemas/index.js";
+import type { Csv } from "./format.js";
+import { columnsOf, type Shape, startOf, widest, widthOf } from "./layout.js";
 import { type Field, readNumbers } from "./numbers.js";
+import { samplesIn } from "./samples.js";
 import { type Row, readTable, refuse } from "./table.js";
 
 const TOTAL = /^(?:(?:grand )?totals?|sum):?$/i;
@@ -29,7 +31,12 @@ function labelOf({ text, line, column }: Field): string {
   return text || refuse(`Line ${line}, column ${column} of the CSV is empty.`);
 }
 
-function shaped(grid: Field[][], shape: Shape, numbers: (fields: Field[]) => number[]): unknown {
+function shaped(
+  grid: Field[][],
+  shape: Shape,
+  numbers: (fields: Field[]) => number[],
+  notices: string[],
+): unknown {
   const width = grid[0]?.length ?? 0;
 
   if (shape === "matrix") {
@@ -38,12 +45,22 @@ function shaped(grid: Field[][], shape: Shape, numbers: (fields: Field[]) => num
     return grid.map((_, row) => values.slice(row * width, (row + 1) * width));
   }
 
-  const wanted = shape === "edges" ? [2, 3] : [1];
+  const wanted = shape === "edges" ? [2, 3] : [shape === "samples" ? 2 : 1];
   const cause = `has ${plural(width, "column")}, and the solver reads ${wanted.join(" or ")}`;
   if (!wanted.includes(width)) mismatch(`The CSV ${cause}.`, "Choose with `column`.");
 
   if (shape === "vector") return numbers(grid.flat());
   if (shape === "labels") return grid.flat().map(labelOf);
+
+  if (shape === "samples") {
+    const { samples, groups } = samplesIn(grid);
+    const values = numbers(samples.flat());
+    const size = samples[0]?.length;
+    if (groups)
+      notices.push(`The first sample is \`${groups[0]}\`, and the second \`${groups[1]}\`.`);
+
+    return [values.slice(0, size), values.slice(size)];
+  }
 
   const weights = numbers(grid.flatMap((fields) => fields.slice(2)));
 
@@ -54,8 +71,12 @@ function shaped(grid: Field[][], shape: Shape, numbers: (fields: Field[]) => num
   });
 }
 
-export function readCsv(csv: Csv, shape: Shape): { value: unknown; notices: string[] } {
-  const numeric = shape === "vector" || shape === "matrix";
+/** `names` are those that the header gives to the columns that were read. */
+export function readCsv(
+  csv: Csv,
+  shape: Shape,
+): { value: unknown; names: string[]; notices: string[] } {
+  const numeric = shape !== "labels" && shape !== "edges";
   const commas = csv.decimal === "comma" && shape !== "edges" ? [] : [","];
   const spaces = numeric && !csv.decimal ? [" "] : [];
   const { rows, delimiter } = readTable(csv.text, ["\t", ";", "|", ...commas, ...spaces]);
@@ -80,11 +101,14 @@ export function readCsv(csv: Csv, shape: Shape): { value: unknown; notices: stri
 
   // Two cells are as likely to be one number with a decimal comma.
   const inOneRow = shape === "vector" && rows.length === 1 && columns.length > 2;
-  const value = shaped(inOneRow ? grid.flat().map((field) => [field]) : grid, shape, (fields) =>
-    readNumbers(fields, delimiter, csv.decimal),
+  const notices: string[] = [];
+  const value = shaped(
+    inOneRow ? grid.flat().map((field) => [field]) : grid,
+    shape,
+    (fields) => readNumbers(fields, delimiter, csv.decimal),
+    notices,
   );
 
-  const notices = [];
   const above = rows[start - 1];
   const counting = first.cells.every((cell, index) => cell === String(index));
 
@@ -104,5 +128,5 @@ export function readCsv(csv: Csv, shape: Shape): { value: unknown; notices: stri
     notices.push("The CSV has empty rows among its numbers. They are skipped.");
   }
 
-  return { value, notices };
+  return { value, names: columns.flatMap((index) => head?.cells[index] ?? []), notices };
 }

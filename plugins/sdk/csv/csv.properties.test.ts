@@ -1,6 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { anyText, damaged, forAll, outcomeOf, phrase, saving } from "../../testing/properties.js";
+import {
+  anyText,
+  damaged,
+  forAll,
+  outcomeOf,
+  phrase,
+  saving,
+} from "../../../testing/properties.js";
 import { readCsv } from "./shapes.js";
 
 const number = fc.oneof(
