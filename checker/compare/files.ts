@@ -152,9 +152,9 @@ export async function readBoth(
   const read = (side: Side): Promise<Data> =>
     dataIn(pathOf(side), input, (message) => notice(`In the ${side}: ${message}`)).catch(
       (error) => {
-        const { code, message, remedy } = RecallError.from(error);
+const [first] = RecallError.from(error).issues;
 
-        return fail(code, `In the ${side}: ${message}`, { field: side, remedy });
+throw new RecallError({ ...first, field: side, message: `In the ${side}: ${first.message}` });
       },
     );
 
