@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
+  copyFileSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -135,6 +136,12 @@ await build({
     "solver-thread": "solver-bridge/thread.ts",
   },
 });
+
+// Compiled by scripts/build-annealer.js and committed, so that an install needs no C compiler.
+copyFileSync(
+  "solver-bridge/built-in/optimisation/quadratic/annealer/kernel.wasm",
+  "dist/annealer.wasm",
+);
 
 await build({
   ...common,

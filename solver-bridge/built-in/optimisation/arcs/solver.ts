@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
-import { brief } from "../checks.js";
-import { label, list } from "../fields.js";
-import { seeded } from "../random.js";
-import { sum } from "../vectors.js";
+import { closedObject, defineSolver, plural } from "../../../../plugins/sdk/index.js";
+import { brief } from "../../checks.js";
+import { label, list } from "../../fields.js";
+import { seeded } from "../../random.js";
+import { sum } from "../../vectors.js";
 import { tanglesOf } from "./digraph.js";
 import { backwardArcs, bestOrder, EXACT_NODES } from "./ordering.js";
 import { polished } from "./polish.js";
@@ -13,8 +13,10 @@ const MAX_EDGES = 20_000;
 
 export const feedbackArcSet = defineSolver({
   name: "feedback-arc-set",
-  version: "1",
+  version: "2",
   summary: "The lightest edges to remove so that a directed graph has no cycle",
+  limit: "20,000 edges",
+  verifiedBy: "a topological sort, and dynamic programming if exact",
   contracts: ["exact", "heuristic"],
   csv: { field: "edges", shape: "edges" },
   example: {
@@ -39,12 +41,15 @@ export const feedbackArcSet = defineSolver({
   contract: ({ edges }) => ({
     kind: tanglesOf(edges).every(({ length }) => length <= EXACT_NODES) ? "exact" : "heuristic",
   }),
-  solve({ edges }, { seed }) {
+  async solve({ edges }, { seed }) {
     const random = seeded(seed);
-    const arcs = tanglesOf(edges).flatMap((tangle) =>
-      polished(backwardArcs(bestOrder(tangle, random))),
-    );
-    const chosen = new Set(arcs.map((arc) => arc.index));
+    const chosen = new Set<number>();
+
+    for (const tangle of tanglesOf(edges)) {
+      for (const arc of polished(backwardArcs(await bestOrder(tangle, random))))
+        chosen.add(arc.index);
+    }
+
     const cut = [...edges.entries()].filter(
       ([index, { from, to }]) => from === to || chosen.has(index),
     );

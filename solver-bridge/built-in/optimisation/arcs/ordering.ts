@@ -1,10 +1,11 @@
 // The arcs that point backwards in an order of the nodes are a feedback arc set, and the least
 // such set belongs to some order. So this file looks for the order.
-import { anneal } from "../quadratic/anneal.js";
+
+import type { Random } from "../../random.js";
+import { at, sum } from "../../vectors.js";
+import { anneal } from "../quadratic/annealer/index.js";
 import { enumerate } from "../quadratic/enumerate.js";
-import { merged, type Qubo, type Term } from "../quadratic/qubo.js";
-import type { Random } from "../random.js";
-import { at, sum } from "../vectors.js";
+import { BITS, merged, type Qubo, type Term } from "../quadratic/qubo.js";
 import type { Arc, Node } from "./digraph.js";
 
 /** Seven nodes make 21 variables, which can still be enumerated. */
@@ -114,26 +115,27 @@ function sift(start: Node[]): Node[] {
 }
 
 /** A penalty as mild as a typical arc lets the annealer move. `decode` mends what it leaves. */
-function annealWindow(nodes: Node[], random: Random): Node[] {
+async function annealWindow(nodes: Node[], random: Random): Promise<Node[]> {
   const qubo = orderingQubo(nodes, (costs) => sum(costs) / (costs.length || 1));
+  const seed = Math.floor(random() * 2 ** 31);
 
-  return decode(nodes, anneal(qubo, SCHEDULE, random));
+  return decode(nodes, await anneal(qubo, BITS, SCHEDULE, { seed }));
 }
 
-function annealWindows(order: Node[], random: Random): Node[] {
+async function annealWindows(order: Node[], random: Random): Promise<Node[]> {
   const result: Node[] = [];
   let length = order.length > WINDOW ? Math.ceil(random() * WINDOW) || 1 : WINDOW;
 
   while (result.length < order.length) {
     const window = order.slice(result.length, result.length + length);
-    result.push(...(costOf(window) > 0 ? annealWindow(window, random) : window));
+    result.push(...(costOf(window) > 0 ? await annealWindow(window, random) : window));
     length = WINDOW;
   }
 
   return result;
 }
 
-export function bestOrder(tangle: Node[], random: Random): Node[] {
+export async function bestOrder(tangle: Node[], random: Random): Promise<Node[]> {
   if (tangle.length <= EXACT_NODES) {
     // No saving on the arcs can pay for one circle.
     return decode(tangle, enumerate(orderingQubo(tangle, (costs) => 2 * sum(costs) || 1)));
@@ -143,7 +145,7 @@ export function bestOrder(tangle: Node[], random: Random): Node[] {
   let best = sift(tangle);
 
   for (let round = 0; round < rounds; round++) {
-    const next = sift(annealWindows(best, random));
+    const next = sift(await annealWindows(best, random));
     if (costOf(next) <= costOf(best)) best = next;
   }
 

@@ -1,6 +1,14 @@
-import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
-import { brief, partial, refuted, unverifiable, verified, WRONG_SIZE, within } from "../checks.js";
-import { dot } from "../vectors.js";
+import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
+import {
+  brief,
+  partial,
+  refuted,
+  unverifiable,
+  verified,
+  WRONG_SIZE,
+  within,
+} from "../../checks.js";
+import { dot } from "../../vectors.js";
 import { CANCELLED, costFloor, violationOf } from "./certificates.js";
 import { loadHighs } from "./highs.js";
 import { type Problem, programOf, signOf } from "./program.js";

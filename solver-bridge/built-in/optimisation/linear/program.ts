@@ -10,8 +10,8 @@ import {
   list,
   summed,
   vector,
-} from "../fields.js";
-import { largest } from "../vectors.js";
+} from "../../fields.js";
+import { largest } from "../../vectors.js";
 
 export const MAX_SIZE = 100_000;
 /** HiGHS refuses a larger coefficient, and takes a much larger bound for no bound. */

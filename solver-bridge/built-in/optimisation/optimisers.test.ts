@@ -1,6 +1,13 @@
 import { determinant, Matrix, solve as solveDense } from "ml-matrix";
 import { describe, expect, test } from "vitest";
-import { chance, leastEnergy, optimaAnnealed, solve, times, total } from "../../testing/solver.js";
+import {
+  chance,
+  leastEnergy,
+  optimaAnnealed,
+  solve,
+  times,
+  total,
+} from "../../../testing/solver.js";
 
 const randoms = (count) => times(count, chance);
 const dot = (a, b) => total(a.map((value, i) => value * b[i]));

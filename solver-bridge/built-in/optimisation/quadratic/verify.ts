@@ -1,17 +1,10 @@
-import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
-import { brief, refuted, unverifiable, verified, WRONG_SIZE, within } from "../checks.js";
-import { addAt, at, range, sum } from "../vectors.js";
-import type { Qubo, Term } from "./qubo.js";
-
-/** The two values of a variable. With them, a term on the diagonal is linear in its variable. */
-export type Values = readonly [low: number, high: number];
+import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
+import { brief, refuted, unverifiable, verified, WRONG_SIZE, within } from "../../checks.js";
+import { addAt, at, range, sum } from "../../vectors.js";
+import { energyOf, type Qubo, type Values } from "./qubo.js";
 
 /** How closely a result must state its energy. */
 const DIGITS = 1e-9;
-
-export function modelEnergy(terms: Term[], x: ArrayLike<number>): number {
-  return sum(terms.map(([i, j, weight]) => weight * at(x, i) * (i === j ? 1 : at(x, j))));
-}
 
 /** Splits the variables in two. Each setting of one half leaves the other half linear terms. */
 function leastEnergy({ size, terms }: Qubo, [low, high]: Values): number {
@@ -22,7 +15,7 @@ function leastEnergy({ size, terms }: Qubo, [low, high]: Values): number {
   const first = terms.filter(([, j]) => j < half);
   const second = terms.filter(([i]) => i >= half);
   const across = terms.filter(([i, j]) => i < half && j >= half);
-  const own = range(1 << (size - half)).map((bits) => modelEnergy(second, setting(bits << half)));
+  const own = range(1 << (size - half)).map((bits) => energyOf(second, setting(bits << half)));
 
   const rest = new Float64Array(own.length);
   let least = Number.POSITIVE_INFINITY;
@@ -31,7 +24,7 @@ function leastEnergy({ size, terms }: Qubo, [low, high]: Values): number {
     const fields = new Float64Array(size - half);
     for (const [i, j, weight] of across) addAt(fields, j - half, weight * at(x, i));
 
-    rest[0] = modelEnergy(first, x) + low * sum(fields);
+    rest[0] = energyOf(first, x) + low * sum(fields);
 
     for (let bits = 0; bits < own.length; bits++) {
       const top = 31 - Math.clz32(bits);
@@ -56,8 +49,8 @@ export function verifyAssignment(
     return refuted(`a variable is neither ${values.join(" nor ")}`);
   }
 
-  const actual = modelEnergy(terms, x);
-  const magnitude = sum(terms.map(([, , weight]) => Math.abs(weight)));
+  const actual = energyOf(terms, x);
+  const magnitude = terms.reduce((total, term) => total + Math.abs(term[2]), 0);
   const rounding = (terms.length + 4 * size) * Number.EPSILON * magnitude;
   if (!Number.isFinite(rounding)) return unverifiable("the weights are too large to add up");
 

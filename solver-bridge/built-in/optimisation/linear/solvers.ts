@@ -5,10 +5,10 @@ import {
   defineSolver,
   plural,
   type SolverAnswer,
-} from "../../../plugins/sdk/index.js";
-import { brief } from "../checks.js";
-import { list, mismatch } from "../fields.js";
-import { dot, range } from "../vectors.js";
+} from "../../../../plugins/sdk/index.js";
+import { brief } from "../../checks.js";
+import { list, mismatch } from "../../fields.js";
+import { dot, range } from "../../vectors.js";
 import { loadHighs, rounded, withModel } from "./highs.js";
 import {
   MAX_SIZE,

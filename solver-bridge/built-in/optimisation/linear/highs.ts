@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import type { Highs, Model, OptionValue } from "highs";
-import { lazy } from "../../../plugins/sdk/index.js";
-import { at } from "../vectors.js";
+import { lazy } from "../../../../plugins/sdk/index.js";
+import { at } from "../../vectors.js";
 import type { Program } from "./program.js";
 
 /** Its types describe the CommonJS build. */

@@ -1,8 +1,8 @@
 // The verifier's own branch and bound. HiGHS's simplex only suggests points and multipliers:
 // a branch is dropped, and a point accepted, on the arithmetic of certificates.ts alone.
 import type { Highs, Model } from "highs";
-import { type Entry, summed } from "../fields.js";
-import { at, dot } from "../vectors.js";
+import { type Entry, summed } from "../../fields.js";
+import { at, dot } from "../../vectors.js";
 import { CANCELLED, costFloor, isImprovingRay, violationOf } from "./certificates.js";
 import { rounded, withModel } from "./highs.js";
 import { type Program, withoutCost } from "./program.js";

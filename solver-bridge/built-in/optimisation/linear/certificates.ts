@@ -1,5 +1,5 @@
 // The arithmetic that every verdict on a linear program rests on. None of it trusts HiGHS.
-import { addAt, at, largest, type Vector } from "../vectors.js";
+import { addAt, at, largest, type Vector } from "../../vectors.js";
 import type { Program } from "./program.js";
 
 /** A sum counts as 0 when it is this small beside its terms. */

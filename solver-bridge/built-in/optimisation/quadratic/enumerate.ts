@@ -1,4 +1,4 @@
-import { at } from "../vectors.js";
+import { at } from "../../vectors.js";
 import type { Qubo } from "./qubo.js";
 
 /** The best assignment, by trying every one. */

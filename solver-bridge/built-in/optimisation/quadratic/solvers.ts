@@ -1,6 +1,11 @@
 import * as z from "zod";
-import { type Contract, closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
-import { brief } from "../checks.js";
+import {
+  type Contract,
+  closedObject,
+  defineSolver,
+  plural,
+} from "../../../../plugins/sdk/index.js";
+import { brief } from "../../checks.js";
 import {
   demandAtMost,
   demandInside,
@@ -8,21 +13,20 @@ import {
   demandOneOf,
   demandShape,
   denseMatrix,
-  entriesOf,
   entryList,
   vector,
-} from "../fields.js";
-import { seeded } from "../random.js";
-import { anneal } from "./anneal.js";
+} from "../../fields.js";
+import { anneal } from "./annealer/index.js";
 import { enumerate } from "./enumerate.js";
-import { energyOf, merged, type Qubo, type Term } from "./qubo.js";
-import { modelEnergy, verifyAssignment } from "./verify.js";
+import { BITS, energyOf, merged, type Qubo, SPINS, type Term, termsOf } from "./qubo.js";
+import { verifyAssignment } from "./verify.js";
 
 const EXACT_SIZE = 22;
 const MAX_SIZE = 100_000;
+const MAX_DENSE = 2000;
 
 const modelFields = () => ({
-  matrix: denseMatrix(1000).optional().describe("Square; both triangles count"),
+  matrix: denseMatrix(MAX_DENSE).optional().describe("Square; both triangles count"),
   terms: entryList().optional().describe("[i, j, weight] from 0, in place of matrix"),
   size: z.int().min(1).max(MAX_SIZE).optional().describe("Default: what the terms name"),
   method: z
@@ -42,7 +46,7 @@ function modelOf(
   const { matrix, terms: given, size: stated, ...schedule } = input;
   demandOneOf({ matrix, terms: given });
 
-  const terms = matrix ? entriesOf(matrix) : (given ?? []);
+  const terms = given ?? [];
   const named = terms.reduce((most, [i, j]) => Math.max(most, i + 1, j + 1), 1);
   const size = stated ?? matrix?.length ?? fields?.length ?? named;
 
@@ -50,6 +54,8 @@ function modelOf(
   if (matrix) demandShape("matrix", matrix, size, size);
   if (fields) demandLength("fields", fields, size);
   demandInside("terms", terms, size, size);
+
+  if (matrix) return { size, terms: termsOf(matrix, fields), ...schedule };
 
   const linear = fields?.map((weight, i): Term => [i, i, weight]) ?? [];
 
@@ -60,9 +66,7 @@ function contractOf({ size, method }: Model): Contract {
   return { kind: method === "auto" && size <= EXACT_SIZE ? "exact" : "heuristic" };
 }
 
-function minimise(model: Model, seed: number): number[] {
-  return contractOf(model).kind === "exact" ? enumerate(model) : anneal(model, model, seeded(seed));
-}
+const isSmall = (model: Model): boolean => contractOf(model).kind === "exact";
 
 /** Puts 2x − 1 for each spin, and drops the constant. */
 function quboTerms(isingTerms: Term[]): Term[] {
@@ -80,7 +84,9 @@ function quboTerms(isingTerms: Term[]): Term[] {
 }
 
 const shared = {
-  version: "1",
+  version: "2",
+  limit: "100,000 variables and 1,000,000 terms, or a matrix of 2,000 rows",
+  verifiedBy: "the energy, and a second full search if exact",
   contracts: ["exact", "heuristic"],
   csv: { field: "matrix", shape: "matrix" },
   contract: contractOf,
@@ -101,12 +107,12 @@ export const qubo = defineSolver<Model, { x: number[]; energy: number }>({
   },
   input: () => closedObject(modelFields()).transform((input) => modelOf(input)),
   output: () => z.object({ x: z.array(z.number()), energy: z.number() }),
-  solve(model, { seed }) {
-    const x = minimise(model, seed);
+  async solve(model, options) {
+    const x = isSmall(model) ? enumerate(model) : await anneal(model, BITS, model, options);
 
     return { status: "solved", result: { x, energy: energyOf(model.terms, x) } };
   },
-  verify: (model, result, contract) => verifyAssignment(model, [0, 1], result, contract),
+  verify: (model, result, contract) => verifyAssignment(model, BITS, result, contract),
 });
 
 export const ising = defineSolver<Model, { spins: number[]; energy: number }>({
@@ -120,11 +126,13 @@ export const ising = defineSolver<Model, { spins: number[]; energy: number }>({
       fields: vector(MAX_SIZE).optional().describe("h. A weight on the diagonal adds to it"),
     }).transform(({ fields, ...input }) => modelOf(input, fields)),
   output: () => z.object({ spins: z.array(z.number()), energy: z.number() }),
-  solve(model, { seed }) {
-    const spins = minimise({ ...model, terms: quboTerms(model.terms) }, seed).map((x) => 2 * x - 1);
+  async solve(model, options) {
+    const spins = isSmall(model)
+      ? enumerate({ ...model, terms: quboTerms(model.terms) }).map((x) => 2 * x - 1)
+      : await anneal(model, SPINS, model, options);
 
-    return { status: "solved", result: { spins, energy: modelEnergy(model.terms, spins) } };
+    return { status: "solved", result: { spins, energy: energyOf(model.terms, spins) } };
   },
   verify: (model, { spins, energy }, contract) =>
-    verifyAssignment(model, [-1, 1], { x: spins, energy }, contract),
+    verifyAssignment(model, SPINS, { x: spins, energy }, contract),
 });

@@ -1,6 +1,6 @@
-import type { Contract, SolverCheck } from "../../../plugins/sdk/index.js";
-import { brief, refuted, verified, within } from "../checks.js";
-import { at, sum } from "../vectors.js";
+import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
+import { brief, refuted, verified, within } from "../../checks.js";
+import { at, sum } from "../../vectors.js";
 import { digraphOf, type Edge, type Node, tanglesOf } from "./digraph.js";
 
 const ROUNDING = 1e-12;
