@@ -30,6 +30,15 @@ async function withCsvText(input: Record<string, unknown>): Promise<Record<strin
     : input;
 }
 
+/** And so does `--file`. */
+async function withFileText(input: Record<string, unknown>): Promise<Record<string, unknown>> {
+  const options = { name: "The file", field: "file", maxBytes: CSV_BYTES };
+
+  return typeof input.file === "string"
+    ? { ...input, file: await readText(input.file, options) }
+    : input;
+}
+
 const list = defineOperation({
   name: "solver.list",
   summary: "List the solvers and their contracts",
@@ -72,9 +81,10 @@ const run = defineOperation({
   cli: {
     arguments: ["name"],
     document: "input",
-    complete: withCsvText,
+    complete: async (input) => withFileText(await withCsvText(input)),
     examples: [
       "solver run qubo --json problem.json --derive",
+      "solver run mip --file plan.mps",
       "solver run fir --json taps.json --csv readings.csv --column volts",
     ],
   },

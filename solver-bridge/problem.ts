@@ -9,6 +9,7 @@ type Path = PropertyKey[];
 export interface RawInput {
   input?: unknown;
   csv?: Csv;
+  file?: string;
 }
 
 export function findNonFinite(value: unknown): Path | undefined {
@@ -48,9 +49,11 @@ function refuse(path: Path): never {
 
 /** The JSON, with the CSV in the field that the solver keeps for it. Every number is finite. */
 export function assemble(
-  { input, csv }: RawInput,
+  { input, csv, file }: RawInput,
   target: CsvTarget | undefined,
 ): { input: unknown; notices: string[] } {
+  if (file !== undefined) fail("invalid_input", "This solver takes no file.", { field: "file" });
+
   const nonFinite = findNonFinite(input);
   if (nonFinite) refuse(nonFinite);
   if (!csv) return { input, notices: [] };

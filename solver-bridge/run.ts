@@ -29,11 +29,11 @@ const NO_RESULT = {
 
 const line = (text: string): string => clip(oneLine(text), DETAIL_LENGTH);
 
-function rawInputOf({ input, csv: text, column, header, decimal }: RunInput): RawInput {
+function rawInputOf({ input, file, csv: text, column, header, decimal }: RunInput): RawInput {
   checkDepth(input);
-  if (text !== undefined) return { input, csv: { text, column, header, decimal } };
+  if (text !== undefined) return { input, file, csv: { text, column, header, decimal } };
 
-  if (input === undefined) {
+  if (input === undefined && file === undefined) {
     fail("usage", "There is no problem to solve.", {
       field: "input",
       remedy: "Send it as JSON, CSV or both: see `recall solver show`.",
@@ -44,7 +44,7 @@ function rawInputOf({ input, csv: text, column, header, decimal }: RunInput): Ra
     fail("usage", "`column`, `header` and `decimal` describe a CSV, and there is none.");
   }
 
-  return { input };
+  return { input, file };
 }
 
 /** A server's threads are shared, so there only an admin may keep one for longer than the default. */

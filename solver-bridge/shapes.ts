@@ -51,6 +51,10 @@ export const runInput = () =>
       .string()
       .optional()
       .describe("CSV for the problem's main field: the text, or on the command line a file"),
+    file: z
+      .string()
+      .optional()
+      .describe("MPS or CPLEX LP for lp, mip or qp: the text, or on the command line a file"),
     column: z
       .array(z.string().trim().min(1))
       .default([])

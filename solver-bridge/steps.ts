@@ -10,6 +10,7 @@ import {
   solverAnswerSchema,
   solverCheckSchema,
 } from "../plugins/sdk/index.js";
+import { withFile } from "./file.js";
 import { assemble, findNonFinite, parseProblem, type RawInput } from "./problem.js";
 import type { Details, Listing } from "./shapes.js";
 
@@ -75,7 +76,7 @@ export const NOTHING_TO_CHECK: SolverCheck = {
 export function directSteps(solver: Solver, signal: AbortSignal): Steps {
   return {
     async pose(raw) {
-      const { input, notices } = assemble(raw, solver.csv);
+      const { input, notices } = assemble(await withFile(raw, solver), solver.csv);
       const problem = parseProblem(solver.input(), input);
       const contract = parseReply(contractSchema(), solver.contract(problem), "contract");
 
@@ -98,13 +99,13 @@ export function directSteps(solver: Solver, signal: AbortSignal): Steps {
           return { answer, check: NOTHING_TO_CHECK };
         }
 
-        const check = await solver.verifyNoSolution(problem, answer.status);
+        const check = await solver.verifyNoSolution(problem, answer.status, answer.certificate);
 
         return { answer, check: parseReply(solverCheckSchema(), check, "verdict") };
       }
 
       const result = parseReply(solver.output(), answer.result, "result");
-      const reply = await solver.verify(problem, result, contract);
+      const reply = await solver.verify(problem, result, contract, answer.certificate);
       const check = parseReply(solverCheckSchema(), reply, "verdict");
       const description =
         check.verdict === "refuted" ? undefined : solver.describe?.(problem, result);

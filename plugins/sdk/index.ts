@@ -361,6 +361,7 @@ export {
   NO_SOLUTION,
   SOLVE_PROTOCOL,
   SOLVERS,
+  type SolveOptions,
   type Solver,
   type SolverAnswer,
   type SolverCheck,

@@ -36,13 +36,23 @@ export const NO_SOLUTION = ["infeasible", "unbounded", "not_converged"] as const
 
 export type NoSolution = (typeof NO_SOLUTION)[number];
 
+/** A `certificate` is for the verifier, which must check it. It is not shown or stored. */
 export type SolverAnswer<Result = unknown> =
-  { status: "solved"; result: Result } | { status: NoSolution; detail?: string };
+  | { status: "solved"; result: Result; certificate?: unknown }
+  | { status: NoSolution; detail?: string; certificate?: unknown };
 
 export const solverAnswerSchema = lazy(() =>
   z.discriminatedUnion("status", [
-    z.object({ status: z.literal("solved"), result: z.unknown().nonoptional() }),
-    z.object({ status: z.enum(NO_SOLUTION), detail: z.string().optional() }),
+    z.object({
+      status: z.literal("solved"),
+      result: z.unknown().nonoptional(),
+      certificate: z.unknown().optional(),
+    }),
+    z.object({
+      status: z.enum(NO_SOLUTION),
+      detail: z.string().optional(),
+      certificate: z.unknown().optional(),
+    }),
   ]),
 );
 
@@ -97,6 +107,8 @@ export interface Solver<Problem = unknown, Result = unknown> {
    * run on a thread, which is ended at the deadline. Without it they run in the caller's process.
    */
   module?: string;
+  /** The fields of the input that a file in the problem's own format holds, for `--file`. */
+  readFile?(text: string): MaybePromise<Record<string, unknown>>;
   /** What it parses to is the problem, which must be JSON. Equal problems share a claim. */
   input(): z.ZodType<Problem>;
   output(): z.ZodType<Result>;
@@ -104,11 +116,17 @@ export interface Solver<Problem = unknown, Result = unknown> {
   contract(problem: Problem): Contract;
   solve(problem: Problem, options: SolveOptions): MaybePromise<SolverAnswer<Result>>;
   /** Must trust nothing in the result, and reach its verdict by another route than `solve`. */
-  verify(problem: Problem, result: Result, contract: Contract): MaybePromise<SolverCheck>;
+  verify(
+    problem: Problem,
+    result: Result,
+    contract: Contract,
+    certificate?: unknown,
+  ): MaybePromise<SolverCheck>;
   /** Without it, an answer that there is no solution is reported but never becomes a claim. */
   verifyNoSolution?(
     problem: Problem,
     status: "infeasible" | "unbounded",
+    certificate?: unknown,
   ): MaybePromise<SolverCheck>;
   /** A few words for the claim's title. They must not call the result optimal. */
   describe?(problem: Problem, result: Result): string;
