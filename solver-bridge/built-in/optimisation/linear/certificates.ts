@@ -1,14 +1,16 @@
 // The arithmetic that every verdict on a linear program rests on. None of it trusts HiGHS.
-import { addAt, at, largest, type Vector } from "../../vectors.js";
+import { addAt, at, dot, largest, type Vector } from "../../vectors.js";
 import type { Program } from "./program.js";
 
 /** A sum counts as 0 when it is this small beside its terms. */
 export const CANCELLED = 1e-9;
+/** How far a result may be outside a bound. */
+export const FEASIBILITY = 1e-6;
 /** A multiplier this small beside the largest is rounding. */
 const NOISE = 1e-13;
 
 /** Ax, and the sum of the sizes of each row's terms. */
-function activityOf({ entries, rowLower }: Program, x: Vector) {
+export function activityOf({ entries, rowLower }: Program, x: Vector) {
   const [values, sizes] = [new Float64Array(rowLower.length), new Float64Array(rowLower.length)];
 
   for (const [row, column, value] of entries) {
@@ -17,6 +19,27 @@ function activityOf({ entries, rowLower }: Program, x: Vector) {
   }
 
   return { values, sizes };
+}
+
+/** Px, and the sum of the sizes of each entry's terms. */
+export function curvatureOf({ squares, cost }: Program, x: Vector) {
+  const [values, sizes] = [new Float64Array(cost.length), new Float64Array(cost.length)];
+
+  function add(row: number, term: number): void {
+    addAt(values, row, term);
+    addAt(sizes, row, Math.abs(term));
+  }
+
+  for (const [i, j, value] of squares) {
+    add(i, value * at(x, j));
+    if (i !== j) add(j, value * at(x, i));
+  }
+
+  return { values, sizes };
+}
+
+export function costOf(program: Program, x: Vector): number {
+  return program.constant + dot(program.cost, x) + dot(curvatureOf(program, x).values, x) / 2;
 }
 
 /** The first thing that x breaks by more than `slack`, or by more than its terms' rounding. */
@@ -47,9 +70,9 @@ export function violationOf(program: Program, x: number[], slack: number): strin
  * y·Ax + (cost − Aᵀy)·x, and the bounds limit each term. `size` is the scale of its rounding.
  */
 export function costFloor(program: Program, multipliers: Vector): { floor: number; size: number } {
-  const { cost, entries, rowLower, rowUpper, lower, upper } = program;
+  const { cost, constant, entries, rowLower, rowUpper, lower, upper } = program;
   const noise = NOISE * largest(multipliers);
-  let [floor, size] = [0, 0];
+  let [floor, size] = [constant, 0];
 
   function add(term: number): void {
     floor += term;
@@ -87,6 +110,7 @@ export function costFloor(program: Program, multipliers: Vector): { floor: numbe
 export function isImprovingRay(program: Program, ray: number[]): boolean {
   const { cost, rowLower, rowUpper, lower, upper } = program;
   const { values, sizes } = activityOf(program, ray);
+  const bend = curvatureOf(program, ray);
   const gains = cost.map((each, j) => -each * at(ray, j));
 
   const isFree = (move: number, least: number, most: number, size: number): boolean =>
@@ -94,6 +118,7 @@ export function isImprovingRay(program: Program, ray: number[]): boolean {
 
   return (
     gains.reduce((total, gain) => total + gain) > CANCELLED * largest(gains) &&
+    bend.values.every((value, j) => Math.abs(value) <= CANCELLED * at(bend.sizes, j)) &&
     ray.every((move, j) => isFree(move, at(lower, j), at(upper, j), 0)) &&
     values.every((move, i) => isFree(move, at(rowLower, i), at(rowUpper, i), at(sizes, i)))
   );

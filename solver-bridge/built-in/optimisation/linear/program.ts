@@ -4,6 +4,7 @@ import {
   demandLength,
   demandOneOf,
   demandShape,
+  type Entry,
   entriesOf,
   entryList,
   invalid,
@@ -26,17 +27,19 @@ const bounds = () => z.union([bound(), list(bound(), MAX_SIZE, 0)]);
 export const problemFields = () => ({
   sense: z.enum(["minimize", "maximize"]).default("minimize"),
   objective: vector(MAX_SIZE),
+  constant: z.number().default(0).describe("Added to the objective"),
   matrix: list(vector(MAX_SIZE), MAX_SIZE, 0).optional().describe("A: a row for each constraint"),
   entries: entryList().optional().describe("[row, column, value] from 0, in place of matrix"),
   rowLower: bounds().default(null).describe("Ax is at least this. One for all, or a list"),
   rowUpper: bounds().default(null).describe("Ax is at most this. null is no bound"),
   lower: bounds().default(0).describe("x is at least this"),
   upper: bounds().default(null).describe("x is at most this"),
+  names: list(z.string(), MAX_SIZE).optional().describe("Of the variables, for the result"),
 });
 
-type Input = z.output<z.ZodObject<ReturnType<typeof problemFields>>>;
+export type Input = z.output<z.ZodObject<ReturnType<typeof problemFields>>>;
 
-function demandModerate(field: string, values: Bounds): void {
+export function demandModerate(field: string, values: Bounds): void {
   if (largest(values.map((value) => value ?? 0)) >= MAX_MAGNITUDE) {
     invalid(field, "must stay below 1e15 in size. For no bound, write null");
   }
@@ -44,13 +47,14 @@ function demandModerate(field: string, values: Bounds): void {
 
 /** rowLower ≤ Ax ≤ rowUpper and lower ≤ x ≤ upper, with A by row. An external solver gets this JSON. */
 export function problemOf(input: Input, integer: number[]) {
-  const { sense, objective, matrix, entries: given } = input;
+  const { sense, objective, constant, names, matrix, entries: given } = input;
   const columns = objective.length;
   const listed = [input.rowLower, input.rowUpper].find(Array.isArray);
   const named = (given ?? []).reduce((most, [row]) => Math.max(most, row + 1), 0);
   const rows = matrix?.length ?? listed?.length ?? Math.min(named, MAX_SIZE);
 
   demandOneOf({ matrix, entries: given });
+  if (names) demandLength("names", names, columns);
   if (matrix) demandShape("matrix", matrix, rows, columns);
   if (given) demandInside("entries", given, rows, columns);
 
@@ -75,27 +79,32 @@ export function problemOf(input: Input, integer: number[]) {
   return {
     sense,
     objective,
+    constant,
     entries,
     rowLower: spread("rowLower", rows),
     rowUpper: spread("rowUpper", rows),
     lower: spread("lower", columns),
     upper: spread("upper", columns),
     integer,
+    ...(names && { names }),
   };
 }
 
-export type Problem = ReturnType<typeof problemOf>;
+/** `squares` is the upper triangle of a symmetric P, by row. It adds ½xᵀPx to the objective. */
+export type Problem = ReturnType<typeof problemOf> & { squares?: Entry[] };
 export type Program = ReturnType<typeof programOf>;
 
 export const signOf = ({ sense }: Problem): number => (sense === "maximize" ? -1 : 1);
 
-/** Minimise cost·x. Bounds may be infinite. */
+/** Minimise constant + cost·x + ½xᵀPx. Bounds may be infinite. */
 export function programOf(problem: Problem) {
   const below = (values: Bounds) => values.map((value) => value ?? Number.NEGATIVE_INFINITY);
   const above = (values: Bounds) => values.map((value) => value ?? Number.POSITIVE_INFINITY);
 
   return {
     cost: problem.objective.map((value) => signOf(problem) * value),
+    constant: signOf(problem) * problem.constant,
+    squares: (problem.squares ?? []).map(([i, j, value]): Entry => [i, j, signOf(problem) * value]),
     entries: problem.entries,
     rowLower: below(problem.rowLower),
     rowUpper: above(problem.rowUpper),
@@ -106,5 +115,5 @@ export function programOf(problem: Problem) {
 }
 
 export function withoutCost(program: Program): Program {
-  return { ...program, cost: program.cost.map(() => 0) };
+  return { ...program, cost: program.cost.map(() => 0), constant: 0, squares: [] };
 }

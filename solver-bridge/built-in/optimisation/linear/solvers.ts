@@ -1,74 +1,49 @@
-import type { OptionValue } from "highs";
 import * as z from "zod";
-import {
-  closedObject,
-  defineSolver,
-  plural,
-  type SolverAnswer,
-} from "../../../../plugins/sdk/index.js";
+import { closedObject, defineSolver, plural } from "../../../../plugins/sdk/index.js";
 import { brief } from "../../checks.js";
 import { list, mismatch } from "../../fields.js";
-import { dot, range } from "../../vectors.js";
-import { loadHighs, rounded, withModel } from "./highs.js";
-import {
-  MAX_SIZE,
-  type Problem,
-  problemFields,
-  problemOf,
-  programOf,
-  signOf,
-  withoutCost,
-} from "./program.js";
-import { type Solution, verifyNoSolution, verifySolution } from "./verify.js";
+import { range } from "../../vectors.js";
+import { costOf } from "./certificates.js";
+import { readProgram } from "./files/read.js";
+import { type Outcome, runHighs } from "./highs.js";
+import { explain, verifyNoOptimum } from "./no-optimum.js";
+import { MAX_SIZE, type Problem, problemFields, problemOf, programOf, signOf } from "./program.js";
+import { boundFields, effortFields, GAP, search, searchContract } from "./search.js";
+import { faultOf, judgeBound, type Point, verifyDuals } from "./verify.js";
 
-const GAP = 1e-6;
-const MEASURE = "relative optimality gap";
-/** HiGHS's value of `primal_solution_status` for a feasible point. */
-const FEASIBLE = 2;
+const pointFields = () => ({
+  x: z.array(z.number()),
+  objective: z.number(),
+  names: z.array(z.string()).optional().describe("Of the variables in x, if the problem has them"),
+});
 
-async function optimise(
-  problem: Problem,
-  options: Record<string, OptionValue>,
-): Promise<SolverAnswer<Required<Solution>>> {
-  const highs = await loadHighs();
-  const codes = highs.constants.modelStatus;
-  const program = programOf(problem);
+export const dualOutput = () =>
+  z.object({
+    ...pointFields(),
+    duals: z.array(z.number()).describe("The objective's change for a unit of each row's bound"),
+  });
 
-  const { status, solution } = withModel(highs, program, options, (model) => ({
-    status: model.run().modelStatus,
-    solution: model.info.get("primal_solution_status") === FEASIBLE && model.getSolution(),
-  }));
+const namesOf = ({ names }: Problem) => names && { names };
 
-  if (status === codes.infeasible) return { status: "infeasible" };
-  if (status === codes.unbounded) return { status: "unbounded" };
+/** In the problem's own sense. */
+export function dualResult(problem: Problem, x: number[], duals: Outcome["duals"]) {
+  const signed = (value: number): number => signOf(problem) * value + 0;
+  const objective = signed(costOf(programOf(problem), x));
 
-  if (status === codes.unboundedOrInfeasible) {
-    const plain = withModel(highs, withoutCost(program), options, (model) => model.run());
-    if (plain.modelStatus === codes.optimal) return { status: "unbounded" };
-    if (plain.modelStatus === codes.infeasible) return { status: "infeasible" };
-  }
-
-  // This is also how HiGHS reports its limit of nodes.
-  const limited = status === codes.solutionLimit;
-
-  if (!solution || !(status === codes.optimal || limited)) {
-    const detail = limited
-      ? "maxNodes came before a feasible point"
-      : `HiGHS gave status ${status}`;
-
-    return { status: "not_converged", detail };
-  }
-
-  const x = rounded(solution.colValue, problem.integer);
-  const duals = Array.from(solution.rowDual, (dual) => signOf(problem) * dual + 0);
-
-  return { status: "solved", result: { x, objective: dot(problem.objective, x), duals } };
+  return { x, objective, ...namesOf(problem), duals: duals.map(signed) };
 }
 
-const point = () => ({ x: z.array(z.number()), objective: z.number() });
+export const shared = {
+  verifyNoSolution: (problem: Problem, status: "infeasible" | "unbounded", certificate: unknown) =>
+    verifyNoOptimum(programOf(problem), status, certificate),
+  describe: (_: Problem, { x, objective }: Point) =>
+    `objective ${brief(objective)} over ${plural(x.length, "variable")}`,
+};
 
-const shared = {
-  version: "1",
+const linear = {
+  ...shared,
+  version: "2",
+  limit: "100,000 variables, 100,000 rows and 1,000,000 entries",
   csv: { field: "matrix", shape: "matrix" },
   example: {
     sense: "maximize",
@@ -79,25 +54,25 @@ const shared = {
     ],
     rowUpper: [24, 6],
   },
-  verify: verifySolution,
-  verifyNoSolution,
-  describe: (_: Problem, { x, objective }: Solution) =>
-    `objective ${brief(objective)} over ${plural(x.length, "variable")}`,
 } as const;
 
-export const lp = defineSolver({
-  ...shared,
+export const lp = defineSolver<Problem, z.output<ReturnType<typeof dualOutput>>>({
+  ...linear,
   name: "lp",
   summary: "A linear program, by HiGHS",
+  verifiedBy: "feasibility, and the duals",
   contracts: ["tolerance"],
+  readFile: (text) => readProgram(text, "lp"),
   input: () => closedObject(problemFields()).transform((input) => problemOf(input, [])),
-  output: () =>
-    z.object({
-      ...point(),
-      duals: z.array(z.number()).describe("The objective's change for a unit of each row's bound"),
-    }),
-  contract: () => ({ kind: "tolerance", bound: GAP, measure: MEASURE }),
-  solve: (problem, { seed }) => optimise(problem, { random_seed: seed }),
+  output: dualOutput,
+  contract: () => ({ kind: "tolerance", bound: GAP, measure: "relative optimality gap" }),
+  async solve(problem, { seed }) {
+    const program = programOf(problem);
+    const { x, duals } = await runHighs(program, { random_seed: seed });
+
+    return x ? { status: "solved", result: dualResult(problem, x, duals) } : explain(program);
+  },
+  verify: verifyDuals,
 });
 
 const mipInput = () =>
@@ -106,8 +81,7 @@ const mipInput = () =>
     integer: list(z.int().min(0), MAX_SIZE, 0)
       .optional()
       .describe("The indexes of the whole variables (default: all)"),
-    gap: z.number().min(GAP).max(0.5).default(GAP),
-    maxNodes: z.int32().min(1).optional().describe("Stop there, with a heuristic result"),
+    ...effortFields(),
   }).transform(({ integer, gap, maxNodes, ...input }) => {
     const { length } = input.objective;
     const whole = [...new Set(integer ?? range(length))].sort((a, b) => a - b);
@@ -116,21 +90,28 @@ const mipInput = () =>
     return { ...problemOf(input, whole), gap, maxNodes };
   });
 
-export const mip = defineSolver<z.output<ReturnType<typeof mipInput>>, Solution>({
-  ...shared,
+const mipOutput = () => z.object({ ...pointFields(), ...boundFields() });
+
+export const mip = defineSolver<
+  z.output<ReturnType<typeof mipInput>>,
+  z.output<ReturnType<typeof mipOutput>>
+>({
+  ...linear,
   name: "mip",
   summary: "A mixed-integer linear program, by HiGHS",
+  verifiedBy: "feasibility; the bound is HiGHS's own",
   contracts: ["tolerance", "heuristic"],
+  readFile: (text) => readProgram(text, "mip"),
   input: mipInput,
-  output: () => z.object(point()),
-  contract: ({ gap, maxNodes }) =>
-    maxNodes ? { kind: "heuristic" } : { kind: "tolerance", bound: gap, measure: MEASURE },
-  solve: (problem, { seed }) =>
-    optimise(problem, {
-      random_seed: seed,
-      // Half the gap leaves room for the verifier's own rounding.
-      mip_rel_gap: problem.gap / 2,
-      mip_abs_gap: problem.gap / 2,
-      ...(problem.maxNodes && { mip_max_nodes: problem.maxNodes }),
-    }),
+  output: mipOutput,
+  contract: searchContract,
+  async solve(problem, options) {
+    const answer = await search(problem, options);
+
+    return answer.status === "solved"
+      ? { ...answer, result: { ...answer.result, ...namesOf(problem) } }
+      : answer;
+  },
+  verify: (problem, result, contract) =>
+    faultOf(problem, result) ?? judgeBound(signOf(problem), result, contract),
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
 import {
   brief,
@@ -8,85 +9,73 @@ import {
   WRONG_SIZE,
   within,
 } from "../../checks.js";
-import { dot } from "../../vectors.js";
-import { CANCELLED, costFloor, violationOf } from "./certificates.js";
-import { loadHighs } from "./highs.js";
+import { CANCELLED, costFloor, costOf, FEASIBILITY, violationOf } from "./certificates.js";
 import { type Problem, programOf, signOf } from "./program.js";
-import { findBelow, findFeasible, hasImprovingRay } from "./search.js";
 
-/** How far a result may be outside a bound. */
-const FEASIBILITY = 1e-6;
-
-export interface Solution {
+export interface Point {
   x: number[];
   objective: number;
-  duals?: number[];
+  names?: string[];
 }
 
-export async function verifySolution(
-  problem: Problem,
-  { x, objective, duals }: Solution,
-  contract: Contract,
-): Promise<SolverCheck> {
+export interface Bounded {
+  bound?: number;
+  boundBy?: string;
+}
+
+/** A gap is relative to the objective, or absolute where that is below 1. */
+export const scaleOf = (objective: number): number => Math.max(1, Math.abs(objective));
+
+/** What is wrong with a point, apart from how good it is. */
+export function faultOf(problem: Problem, { x, objective, names }: Point): SolverCheck | undefined {
   const program = programOf(problem);
-  const sign = signOf(problem);
-  const rows = program.rowLower.length;
-  if (x.length !== program.cost.length || (duals && duals.length !== rows)) return WRONG_SIZE;
+  if (x.length !== program.cost.length) return WRONG_SIZE;
+  if (names && !isDeepStrictEqual(names, problem.names))
+    return refuted("the names are not the problem's");
 
   const violation = violationOf(program, x, FEASIBILITY);
   if (violation) return refuted(violation);
 
-  const actual = dot(problem.objective, x);
-  const scale = Math.max(1, Math.abs(actual));
+  const actual = signOf(problem) * costOf(program, x);
 
-  if (!within(objective, actual, CANCELLED * scale)) {
-    return refuted(`the objective there is ${brief(actual)}, not ${brief(objective)}`);
-  }
-
-  if (contract.kind !== "tolerance") return verified("the point is feasible");
-
-  const limit = sign * actual - contract.bound * scale;
-  const multipliers = duals?.map((dual) => sign * dual);
-
-  if (multipliers && costFloor(program, multipliers).floor >= limit) {
-    return verified("the point is feasible, and the duals rule out a better one");
-  }
-
-  const found = findBelow(await loadHighs(), program, limit);
-
-  if (Array.isArray(found)) {
-    return refuted(`a feasible point reaches ${brief(dot(problem.objective, found))}`);
-  }
-
-  if (duals) return unverifiable("the duals do not close the gap");
-
-  return found === "none"
-    ? verified("the point is feasible, and a checked search rules out a better one")
-    : partial("the point is feasible, but the search for a better one did not finish");
+  return within(objective, actual, CANCELLED * scaleOf(actual))
+    ? undefined
+    : refuted(`the objective there is ${brief(actual)}, not ${brief(objective)}`);
 }
 
-export async function verifyNoSolution(
+export function verifyDuals(
   problem: Problem,
-  status: "infeasible" | "unbounded",
-): Promise<SolverCheck> {
-  const highs = await loadHighs();
-  const program = programOf(problem);
-  const found = findFeasible(highs, program);
+  result: Point & { duals: number[] },
+  contract: Contract,
+): SolverCheck {
+  const { objective, duals } = result;
+  const fault = duals.length === problem.rowLower.length ? faultOf(problem, result) : WRONG_SIZE;
+  if (fault) return fault;
+  if (contract.kind !== "tolerance") return verified("the point is feasible");
 
-  if (found === "unknown") return unverifiable("the search for a feasible point did not finish");
+  const sign = signOf(problem);
+  const multipliers = duals.map((dual) => sign * dual);
+  const { floor } = costFloor(programOf(problem), multipliers);
 
-  if (status === "infeasible") {
-    return found === "none"
-      ? verified("the constraints add up to a contradiction")
-      : refuted("a feasible point exists");
-  }
+  return floor >= sign * objective - contract.bound * scaleOf(objective)
+    ? verified("the point is feasible, and the duals rule out a better one")
+    : unverifiable("the duals do not close the gap");
+}
 
-  if (found === "none") return refuted("no point is feasible");
+/** To confirm a search's bound is to search again, so the verdict says whose word it is. */
+export function judgeBound(
+  sign: number,
+  { objective, bound, boundBy = "the solver" }: Bounded & { objective: number },
+  contract: Contract,
+): SolverCheck {
+  const gap = (sign * (objective - (bound ?? Number.NaN))) / scaleOf(objective);
+  if (gap < -FEASIBILITY) return refuted("the point is better than the bound allows");
+  if (contract.kind !== "tolerance") return verified("the point is feasible");
+  if (bound === undefined) return partial("the point is feasible, and the solver gives no bound");
 
-  const endless = hasImprovingRay(highs, program);
-  if (endless === undefined) return unverifiable("neither a ray nor a bound was found");
+  const words = `the bound of ${brief(bound)}`;
 
-  return endless
-    ? verified("a feasible point can improve without end")
-    : refuted("the objective has a bound");
+  return gap <= contract.bound
+    ? verified(`the point is feasible, and meets ${words}, which is ${boundBy}'s own and unchecked`)
+    : refuted(`the gap to ${words} is ${brief(gap)}`);
 }
