@@ -172,7 +172,10 @@ describe("linear programs", () => {
       const { status, result, verdict } = await solve(name, input);
 
       statuses.add(status);
-      expect([status, verdict]).toEqual([values.length > 0 ? "solved" : "infeasible", "verified"]);
+      const onlyFractionsFit = values.length === 0 && corners(input).some((x) => fits(input, x));
+
+      expect(status).toBe(values.length > 0 ? "solved" : "infeasible");
+      expect(verdict).toBe(onlyFractionsFit ? "unverifiable" : "verified");
       if (result) expect(result.objective).toBeCloseTo(best, 6);
     }
 
@@ -206,7 +209,38 @@ describe("linear programs", () => {
     ["lp", "solved", { objective: [1], matrix: [] }],
     ["lp", "infeasible", { objective: [1], matrix: [], lower: 2, upper: 1 }],
     ["lp", "infeasible", { objective: [1], matrix: [[0]], rowLower: 1 }],
-    ["mip", "infeasible", { objective: [1], matrix: [[2]], rowLower: 1, rowUpper: 1 }],
+    ["mip", "infeasible", { objective: [1], matrix: [[2]], rowLower: 3, upper: 1 }],
+    [
+      "qp",
+      "unbounded",
+      {
+        quadratic: [
+          [1, 0],
+          [0, 0],
+        ],
+        objective: [0, -1],
+      },
+    ],
+    ["qp", "infeasible", { quadratic: [[1]], objective: [0], matrix: [[1]], rowUpper: -1 }],
+    ["max-flow", "unbounded", { edges: [{ from: 1, to: 2 }], source: 1, sink: 2 }],
+    ["min-cost-flow", "infeasible", { edges: [{ from: 1, to: 2 }], demands: { 1: -1, 2: 2 } }],
+    [
+      "min-cost-flow",
+      "infeasible",
+      { edges: [{ from: 1, to: 2, capacity: 1 }], demands: { 1: -2, 2: 2 } },
+    ],
+    [
+      "min-cost-flow",
+      "unbounded",
+      {
+        edges: [
+          { from: 1, to: 2, cost: -1 },
+          { from: 2, to: 1 },
+        ],
+        demands: {},
+      },
+    ],
+    ["set-cover", "infeasible", { sets: [["a"]], universe: ["a", "b"] }],
     ["mip", "solved", { objective: [1], matrix: [[2]], rowLower: 1, rowUpper: 1, integer: [] }],
   ])("%s proves its answer %s to %j", async (name, status, input) => {
     expect(await solve(name, input)).toMatchObject({ status, verdict: "verified" });

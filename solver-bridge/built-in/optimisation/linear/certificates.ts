@@ -6,8 +6,12 @@ import type { Program } from "./program.js";
 export const CANCELLED = 1e-9;
 /** How far a result may be outside a bound. */
 export const FEASIBILITY = 1e-6;
+export const GAP = 1e-6;
 /** A multiplier this small beside the largest is rounding. */
 const NOISE = 1e-13;
+
+/** A gap is relative to the objective, or absolute where that is below 1. */
+export const scaleOf = (objective: number): number => Math.max(1, Math.abs(objective));
 
 /** Ax, and the sum of the sizes of each row's terms. */
 export function activityOf({ entries, rowLower }: Program, x: Vector) {
@@ -122,4 +126,22 @@ export function isImprovingRay(program: Program, ray: number[]): boolean {
     ray.every((move, j) => isFree(move, at(lower, j), at(upper, j), 0)) &&
     values.every((move, i) => isFree(move, at(rowLower, i), at(rowUpper, i), at(sizes, i)))
   );
+}
+
+/** The most that a feasible point saves by moving one variable alone. A true bound allows for it. */
+export function savingNearby(program: Program, x: number[]): number {
+  const { cost, entries, rowLower, rowUpper, lower, upper, integer } = program;
+  const { values } = activityOf(program, x);
+  const reaches = cost.map((each, j) => Math.abs(at(each > 0 ? lower : upper, j) - at(x, j)));
+
+  for (const [row, column, value] of entries) {
+    const rate = at(cost, column) > 0 ? -value : value;
+    const room = at(rate > 0 ? rowUpper : rowLower, row) - at(values, row);
+
+    reaches[column] = Math.min(at(reaches, column), Math.max(room / rate, 0));
+  }
+
+  for (const column of integer) reaches[column] = Math.floor(at(reaches, column));
+
+  return largest(cost.map((each, j) => (each === 0 ? 0 : each * at(reaches, j))));
 }

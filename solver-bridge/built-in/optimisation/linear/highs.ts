@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import type { CallbackData, Highs, OptionValue } from "highs";
-import { lazy } from "../../../../plugins/sdk/index.js";
 import type { Entry } from "../../fields.js";
 import { at } from "../../vectors.js";
 import type { Program } from "./program.js";
@@ -9,7 +8,7 @@ import type { Program } from "./program.js";
 export const startHighs = (log: (line: string) => void): Promise<Highs> =>
   createRequire(import.meta.url)("highs")({ print: log, printErr: log });
 
-const loadHighs = lazy(() => startHighs(() => {}));
+let running: Promise<Highs> | undefined;
 
 /** Tighter than the verifier's limits. */
 export const OPTIONS = {
@@ -53,12 +52,12 @@ function rounded(x: Iterable<number>, integer: number[]): number[] {
   return point.map((value) => value + 0);
 }
 
-export async function runHighs(
+function runOn(
+  highs: Highs,
   program: Program,
-  options: Options = {},
+  options: Options,
   watch?: (search: CallbackData) => void,
-): Promise<Outcome> {
-  const highs = await loadHighs();
+): Outcome {
   const { callbackType, modelStatus: codes, solutionStatus, variableType } = highs.constants;
   const { cost, constant, squares, entries, rowLower, rowUpper, lower, upper, integer } = program;
   const size = { numRows: rowLower.length, numCols: cost.length };
@@ -120,4 +119,21 @@ export async function runHighs(
       bound: Number(bound),
     };
   });
+}
+
+export async function runHighs(
+  program: Program,
+  options: Options = {},
+  watch?: (search: CallbackData) => void,
+): Promise<Outcome> {
+  running ??= startHighs(() => {});
+
+  try {
+    return runOn(await running, program, options, watch);
+  } catch (error) {
+    // A trap leaves its memory in any state, and this thread will solve other problems.
+    running = undefined;
+
+    throw error;
+  }
 }

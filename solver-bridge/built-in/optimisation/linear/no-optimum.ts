@@ -8,6 +8,9 @@ import { CANCELLED, costFloor, FEASIBILITY, isImprovingRay, violationOf } from "
 import { runHighs } from "./highs.js";
 import { type Program, withoutCost } from "./program.js";
 
+/** Beside a ray's longest move, of 1, a move this short is rounding. */
+const STILL = 1e-11;
+
 /** Multipliers that add the rows up to a contradiction, or a feasible point and an endless way down. */
 const certificateSchema = () =>
   z
@@ -85,7 +88,10 @@ async function certify(program: Program) {
   const plain = await runHighs(withoutCost(program));
 
   if (plain.x) {
-    return { feasible: true, point: plain.x, ray: (await runHighs(directions(program))).x };
+    const { x: way } = await runHighs(directions(program));
+    const ray = way?.map((move) => (Math.abs(move) < STILL ? 0 : move));
+
+    return { feasible: true, point: plain.x, ray };
   }
 
   const feasible = plain.status === "failed" ? undefined : false;

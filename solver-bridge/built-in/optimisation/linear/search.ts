@@ -3,12 +3,10 @@ import * as z from "zod";
 import type { Contract, SolveOptions, SolverAnswer } from "../../../../plugins/sdk/index.js";
 import { brief } from "../../checks.js";
 import { at } from "../../vectors.js";
-import { costOf, FEASIBILITY, violationOf } from "./certificates.js";
+import { costOf, FEASIBILITY, GAP, savingNearby, scaleOf, violationOf } from "./certificates.js";
 import { runHighs } from "./highs.js";
 import { explain } from "./no-optimum.js";
 import { type Problem, type Program, programOf, signOf } from "./program.js";
-
-export const GAP = 1e-6;
 
 export interface Effort {
   gap: number;
@@ -41,17 +39,27 @@ async function mended(program: Program, x: number[]): Promise<number[]> {
   return (await runHighs(rest)).x ?? x;
 }
 
+/** Whether one step from the point shows a bound to be false. */
+export function isBeaten(program: Program, x: number[], bound: number): boolean {
+  const cost = costOf(program, x);
+
+  return cost - savingNearby(program, x) < bound - GAP * scaleOf(cost);
+}
+
 export async function search(
   problem: Problem & Effort,
-  { seed, progress }: SolveOptions,
+  run: SolveOptions,
+  presolve = "choose",
 ): Promise<SolverAnswer<{ x: number[]; objective: number; bound?: number; boundBy?: string }>> {
   const { gap, maxNodes } = problem;
+  const { seed, progress } = run;
   const program = programOf(problem);
   const sign = signOf(problem);
   const shown = (cost = Number.NaN) => (Number.isFinite(cost) ? brief(sign * cost) : "none yet");
 
   const options = {
     random_seed: seed,
+    presolve,
     // Half the gap leaves room for rounding.
     mip_rel_gap: gap / 2,
     mip_abs_gap: gap / 2,
@@ -75,6 +83,10 @@ export async function search(
   }
 
   const x = await mended(program, found);
+
+  // When HiGHS cuts off an optimum, its presolve is the usual cause.
+  if (presolve !== "off" && isBeaten(program, x, bound)) return search(problem, run, "off");
+
   const cost = costOf(program, x);
   const proof = Number.isFinite(bound) && {
     bound: sign * Math.min(bound, cost) + 0,

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { closedObject, defineSolver, plural } from "../../../../plugins/sdk/index.js";
-import { brief } from "../../checks.js";
+import { brief, refuted } from "../../checks.js";
 import { list, mismatch } from "../../fields.js";
 import { range } from "../../vectors.js";
-import { costOf } from "./certificates.js";
+import { costOf, GAP, scaleOf } from "./certificates.js";
 import { readProgram } from "./files/read.js";
-import { type Outcome, runHighs } from "./highs.js";
-import { explain, verifyNoOptimum } from "./no-optimum.js";
+import { verifyNoOptimum } from "./no-optimum.js";
 import { MAX_SIZE, type Problem, problemFields, problemOf, programOf, signOf } from "./program.js";
-import { boundFields, effortFields, GAP, search, searchContract } from "./search.js";
+import { boundFields, effortFields, isBeaten, search, searchContract } from "./search.js";
+import { type Optimum, solveLinear } from "./simplex.js";
 import { faultOf, judgeBound, type Point, verifyDuals } from "./verify.js";
 
 const pointFields = () => ({
@@ -26,7 +26,7 @@ export const dualOutput = () =>
 const namesOf = ({ names }: Problem) => names && { names };
 
 /** In the problem's own sense. */
-export function dualResult(problem: Problem, x: number[], duals: Outcome["duals"]) {
+export function dualResult(problem: Problem, { x, duals }: Optimum) {
   const signed = (value: number): number => signOf(problem) * value + 0;
   const objective = signed(costOf(programOf(problem), x));
 
@@ -68,9 +68,11 @@ export const lp = defineSolver<Problem, z.output<ReturnType<typeof dualOutput>>>
   contract: () => ({ kind: "tolerance", bound: GAP, measure: "relative optimality gap" }),
   async solve(problem, { seed }) {
     const program = programOf(problem);
-    const { x, duals } = await runHighs(program, { random_seed: seed });
+    const answer = await solveLinear(program, seed);
 
-    return x ? { status: "solved", result: dualResult(problem, x, duals) } : explain(program);
+    return answer.status === "solved"
+      ? { ...answer, result: dualResult(problem, answer.result) }
+      : answer;
   },
   verify: verifyDuals,
 });
@@ -99,7 +101,7 @@ export const mip = defineSolver<
   ...linear,
   name: "mip",
   summary: "A mixed-integer linear program, by HiGHS",
-  verifiedBy: "feasibility; the bound is HiGHS's own",
+  verifiedBy: "feasibility, and the neighbouring points; the bound is HiGHS's own",
   contracts: ["tolerance", "heuristic"],
   readFile: (text) => readProgram(text, "mip"),
   input: mipInput,
@@ -112,6 +114,18 @@ export const mip = defineSolver<
       ? { ...answer, result: { ...answer.result, ...namesOf(problem) } }
       : answer;
   },
-  verify: (problem, result, contract) =>
-    faultOf(problem, result) ?? judgeBound(signOf(problem), result, contract),
+  verify(problem, result, contract) {
+    const fault = faultOf(problem, result);
+    if (fault) return fault;
+
+    // Without a bound, the claim is that the point is within the gap of any other.
+    const sign = signOf(problem);
+    const { x, objective, bound } = result;
+    const gap = contract.kind === "tolerance" ? contract.bound : Number.POSITIVE_INFINITY;
+    const floor = bound === undefined ? sign * objective - gap * scaleOf(objective) : sign * bound;
+
+    return isBeaten(programOf(problem), x, floor)
+      ? refuted("moving one variable gives a better point")
+      : judgeBound(sign, result, contract);
+  },
 });

@@ -9,7 +9,7 @@ import {
   WRONG_SIZE,
   within,
 } from "../../checks.js";
-import { CANCELLED, costFloor, costOf, FEASIBILITY, violationOf } from "./certificates.js";
+import { CANCELLED, costFloor, costOf, FEASIBILITY, scaleOf, violationOf } from "./certificates.js";
 import { type Problem, programOf, signOf } from "./program.js";
 
 export interface Point {
@@ -22,9 +22,6 @@ export interface Bounded {
   bound?: number;
   boundBy?: string;
 }
-
-/** A gap is relative to the objective, or absolute where that is below 1. */
-export const scaleOf = (objective: number): number => Math.max(1, Math.abs(objective));
 
 /** What is wrong with a point, apart from how good it is. */
 export function faultOf(problem: Problem, { x, objective, names }: Point): SolverCheck | undefined {

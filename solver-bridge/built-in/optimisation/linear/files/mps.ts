@@ -54,7 +54,14 @@ function sectionsOf(source: string): Section[] {
     const name = first.toUpperCase();
     const line = index + 1;
     const current = sections.at(-1);
-    const ended = current?.name === "ENDATA";
+
+    // Notes and branching priorities may follow the end, but no more of the model.
+    if (current?.name === "ENDATA") {
+      if (/^\S/.test(text) && /^(?:NAME|Q[A-Z]+)$/.test(first))
+        refuse("goes on after ENDATA", line);
+      continue;
+    }
+
     // Free MPS need not indent its data, so a heading is told by its words too.
     const mayHead = rest.length === 0 || ((!current || /^\S/.test(text)) && rest.length < 2);
 
@@ -62,9 +69,7 @@ function sectionsOf(source: string): Section[] {
       refuse(`starts ${name}, but ${UNSUPPORTED[name]} are not supported`, line);
     }
 
-    if (ended) {
-      refuse("comes after ENDATA", line);
-    } else if (name === "NAME" && !current) {
+    if (name === "NAME" && !current) {
       sections.push({ name, line, rest: "", lines: [] });
     } else if (mayHead && HEADINGS.test(name) && (rest.length === 0 || TAKES_WORDS.test(name))) {
       sections.push({ name, line, rest: rest.join(" "), lines: [] });

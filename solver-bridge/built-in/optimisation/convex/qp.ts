@@ -1,4 +1,3 @@
-import { CholeskyDecomposition, Matrix } from "ml-matrix";
 import type * as z from "zod";
 import { closedObject, defineSolver } from "../../../../plugins/sdk/index.js";
 import { judgeErrors, WRONG_SIZE } from "../../checks.js";
@@ -14,9 +13,7 @@ import {
   invalid,
 } from "../../fields.js";
 import { at } from "../../vectors.js";
-import { merged } from "../quadratic/qubo.js";
-import { KKT, kktResidual, solveConvex } from "./convex.js";
-import { readProgram } from "./files/read.js";
+import { readProgram } from "../linear/files/read.js";
 import {
   demandModerate,
   type Problem,
@@ -24,9 +21,12 @@ import {
   problemOf,
   programOf,
   signOf,
-} from "./program.js";
-import { dualOutput, dualResult, shared } from "./solvers.js";
-import { faultOf } from "./verify.js";
+} from "../linear/program.js";
+import { dualOutput, dualResult, shared } from "../linear/solvers.js";
+import { faultOf } from "../linear/verify.js";
+import { merged } from "../quadratic/qubo.js";
+import { Symmetric } from "./cholesky.js";
+import { KKT, kktResidual, solveConvex } from "./solve.js";
 
 const MAX_VARIABLES = 2000;
 /** How far below 0 an eigenvalue of P, scaled to a unit diagonal, may be put down to rounding. */
@@ -37,18 +37,14 @@ function isConvex(squares: Entry[], size: number): boolean {
   for (const [i, j, value] of squares) if (i === j) roots[i] = Math.sqrt(value);
   if (roots.some(Number.isNaN)) return false;
 
-  const crosses = squares.filter(([i, j]) => i !== j);
-  const coupled = [...new Set(crosses.flatMap((entry) => entry.slice(0, 2)))];
-  const places = new Map(coupled.map((variable, place) => [variable, place]));
-  const scaled = Matrix.eye(coupled.length, coupled.length, 1 + ROUNDING);
+  const scaled = new Symmetric(size);
+  for (let i = 0; i < size; i++) scaled.add(i, i, 1 + ROUNDING);
 
-  for (const [i, j, value] of crosses) {
-    const [first = 0, second = 0] = [places.get(i), places.get(j)];
-    const share = value / (at(roots, i) * at(roots, j));
-    scaled.set(first, second, share).set(second, first, share);
+  for (const [i, j, value] of squares) {
+    if (i !== j) scaled.add(j, i, value / (at(roots, i) * at(roots, j)));
   }
 
-  return coupled.length === 0 || new CholeskyDecomposition(scaled).isPositiveDefinite();
+  return scaled.factor();
 }
 
 const input = () =>
@@ -94,7 +90,7 @@ export const qp = defineSolver<Problem, z.output<ReturnType<typeof dualOutput>>>
   ...shared,
   name: "qp",
   version: "1",
-  summary: "A convex quadratic program, by HiGHS",
+  summary: "A convex quadratic program",
   limit: "2,000 variables and 100,000 rows",
   verifiedBy: "feasibility, and the duals",
   contracts: ["tolerance"],
@@ -116,7 +112,7 @@ export const qp = defineSolver<Problem, z.output<ReturnType<typeof dualOutput>>>
     const answer = await solveConvex(programOf(problem));
 
     return answer.status === "solved"
-      ? { ...answer, result: dualResult(problem, answer.result.x, answer.result.duals) }
+      ? { ...answer, result: dualResult(problem, answer.result) }
       : answer;
   },
   verify(problem, result, contract) {

@@ -1,17 +1,20 @@
 // A convex quadratic program, for `qp` and `mpc`.
 import type { SolverAnswer } from "../../../../plugins/sdk/index.js";
 import { addAt, at, largest } from "../../vectors.js";
-import { activityOf, curvatureOf, FEASIBILITY, violationOf } from "./certificates.js";
-import { runHighs } from "./highs.js";
-import { explain } from "./no-optimum.js";
-import type { Program } from "./program.js";
+import { activityOf, curvatureOf, FEASIBILITY, violationOf } from "../linear/certificates.js";
+import { runHighs } from "../linear/highs.js";
+import { explain } from "../linear/no-optimum.js";
+import type { Program } from "../linear/program.js";
+import type { Optimum } from "../linear/simplex.js";
+import { approaches } from "./lagrangian.js";
 
 export const KKT = { kind: "tolerance", bound: 1e-6, measure: "relative KKT residual" } as const;
 
-/** What HiGHS adds to the diagonal. It moves the optimum, so none is tried first. */
-const REGULARISATIONS = [0, 1e-10, 1e-8];
-/** Its active set can cycle. */
-const ITERATIONS_PER_CONSTRAINT = 200;
+/** A residual that is not worth lowering. */
+const SETTLED = 1e-9;
+/** HiGHS's active set can cycle, and on a large problem is the slower method. */
+const ITERATIONS_PER_CONSTRAINT = 20;
+const MAX_ITERATIONS = 1000;
 /** Beside the largest terms of any variable, what one variable's may be put down to rounding. */
 const ROUNDING = 1e-6;
 
@@ -53,11 +56,9 @@ export function kktResidual(program: Program, x: number[], duals: number[]): num
   );
 }
 
-export async function solveConvex(
-  program: Program,
-): Promise<SolverAnswer<{ x: number[]; duals: number[] }>> {
+export async function solveConvex(program: Program): Promise<SolverAnswer<Optimum>> {
   const { cost, squares, rowLower } = program;
-  // HiGHS's tolerances are absolute, and suit squares of about 1.
+  // Both methods suit squares of about 1.
   const unit = 2 ** Math.round(Math.log2(largest(squares.map(([, , value]) => value)) || 1));
 
   const scaled: Program = {
@@ -66,17 +67,34 @@ export async function solveConvex(
     squares: squares.map(([i, j, value]) => [i, j, value / unit]),
   };
 
-  for (const regularisation of REGULARISATIONS) {
-    const { x, duals: found } = await runHighs(scaled, {
-      qp_regularization_value: regularisation,
-      qp_iteration_limit: ITERATIONS_PER_CONSTRAINT * (cost.length + rowLower.length),
-    });
-    const duals = found.map((dual) => dual * unit);
+  let best: { result?: Optimum; residual: number } = { residual: KKT.bound };
 
-    if (x && !violationOf(program, x, FEASIBILITY) && kktResidual(program, x, duals) <= KKT.bound) {
-      return { status: "solved", result: { x, duals } };
+  function isSettledBy({ x, duals }: Optimum): boolean {
+    const residual = kktResidual(scaled, x, duals);
+
+    if (residual < best.residual && !violationOf(program, x, FEASIBILITY)) {
+      best = { residual, result: { x, duals: duals.map((dual) => dual * unit) } };
     }
+
+    return best.residual <= SETTLED;
   }
 
-  return explain(program);
+  const { x, duals } = await runHighs(scaled, {
+    // What it adds to the diagonal moves the optimum.
+    qp_regularization_value: 0,
+    qp_iteration_limit: process.env.NOHIGHS
+      ? 0
+      : Math.min(MAX_ITERATIONS, ITERATIONS_PER_CONSTRAINT * (cost.length + rowLower.length)),
+  });
+
+  if (!(x && isSettledBy({ x, duals }))) {
+    const answer = best.result ? undefined : await explain(program);
+    if (answer && answer.status !== "not_converged") return answer;
+
+    for (const point of approaches(scaled)) if (isSettledBy(point)) break;
+  }
+
+  return best.result
+    ? { status: "solved", result: best.result }
+    : { status: "not_converged", detail: "the problem is too badly scaled" };
 }
