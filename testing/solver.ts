@@ -15,6 +15,14 @@ export function chance(seed) {
   return { real, int, vector, matrix: (rows, columns) => times(rows, () => vector(columns)) };
 }
 
+/** Four problems of each kind, under labels that name the kind and the seed. */
+export const seededProblems = (kinds) =>
+  Object.fromEntries(
+    Object.entries(kinds).flatMap(([kind, make]) =>
+      times(4, (seed) => [`${kind}, seed ${seed}`, make(chance(seed))]),
+    ),
+  );
+
 /** A built-in solver's steps in this process, without a store. `judge` takes any answer. */
 export async function pose(name, input) {
   const solver = solvers.find((each) => each.name === name);

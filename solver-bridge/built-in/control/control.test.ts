@@ -1,19 +1,10 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { expect, test } from "vitest";
 import { expectClose, oracleSuite } from "../../../testing/oracles.js";
-import { chance, solve, times } from "../../../testing/solver.js";
+import { chance, seededProblems as seeded, solve, times } from "../../../testing/solver.js";
 import { verifierSuite } from "../../../testing/verifiers.js";
 import { solvers } from "./index.js";
 import { withRoots } from "./polynomials.js";
-
-const SEEDS = Number(process.env.SEEDS ?? 4);
-
-const seeded = (kinds) =>
-  Object.fromEntries(
-    Object.entries(kinds).flatMap(([kind, make]) =>
-      times(SEEDS, (seed) => [`${kind}, seed ${seed}`, make(chance(seed))]),
-    ),
-  );
 
 const diagonal = (values) => Matrix.diag(values).to2DArray();
 const one = (size) => diagonal(times(size, () => 1));

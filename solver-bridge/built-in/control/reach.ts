@@ -1,6 +1,6 @@
 import { Matrix } from "ml-matrix";
 import { at, dot, norm } from "../vectors.js";
-import { balance, type Complex, eigenvalues } from "./matrices.js";
+import { balance, type Complex, eigenvalues, sizeOf } from "./matrices.js";
 
 /** A direction whose new part is this small beside what it was computed from is rounding. */
 const ROUNDING = 1e-12;
@@ -70,6 +70,10 @@ export function unreachableModes(A: Matrix, B: Matrix): Complex[] {
   if (basis.length === A.rows) return [];
 
   const rest = complementOf(basis, A.rows);
+  const noise = ROUNDING * sizeOf(Matrix.abs(rest).transpose().mmul(sizes).mmul(Matrix.abs(rest)));
 
-  return eigenvalues(rest.transpose().mmul(balanced).mmul(rest));
+  return eigenvalues(rest.transpose().mmul(balanced).mmul(rest)).map(({ re, im }) => ({
+    re: Math.abs(re) <= noise ? 0 : re,
+    im,
+  }));
 }

@@ -1,17 +1,7 @@
 import { Matrix } from "ml-matrix";
 import { expect, test } from "vitest";
 import { oracleSuite } from "../../../testing/oracles.js";
-import { chance, solve, times, total } from "../../../testing/solver.js";
-
-const SEEDS = Number(process.env.SEEDS ?? 4);
-
-/** A few seeded problems of each kind, under labels that name the kind and the seed. */
-const seeded = (kinds) =>
-  Object.fromEntries(
-    Object.entries(kinds).flatMap(([kind, make]) =>
-      times(SEEDS, (seed) => [`${kind}, seed ${seed}`, make(chance(seed))]),
-    ),
-  );
+import { chance, seededProblems as seeded, solve, times, total } from "../../../testing/solver.js";
 
 const grid = (rows, columns, make) => times(rows, (i) => times(columns, (j) => make(i, j)));
 const ties = (random, rows, columns) => grid(rows, columns, () => random.int(0, 3));
@@ -154,7 +144,7 @@ test("a quadratic program with more tight rows than variables is solved", async 
   const pairs = times(5, (i) => times(i + 1, (j) => [i, j])).flat();
   const random = chance(1);
 
-  for (let round = 0; round < SEEDS; round++) {
+  for (let round = 0; round < 12; round++) {
     const input = {
       quadratic: grid(5, 5, (i, j) => (i === j ? 12 : 2)),
       objective: times(5, () => -random.real(5, 50)),

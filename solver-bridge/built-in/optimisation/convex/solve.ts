@@ -70,7 +70,8 @@ export async function solveConvex(program: Program): Promise<SolverAnswer<Optimu
   let best: { result?: Optimum; residual: number } = { residual: KKT.bound };
 
   function isSettledBy({ x, duals }: Optimum): boolean {
-    const residual = kktResidual(scaled, x, duals);
+    const isLoose = violationOf(program, x, SETTLED);
+    const residual = Math.max(kktResidual(scaled, x, duals), isLoose ? KKT.bound / 2 : 0);
 
     if (residual < best.residual && !violationOf(program, x, FEASIBILITY)) {
       best = { residual, result: { x, duals: duals.map((dual) => dual * unit) } };
@@ -82,9 +83,10 @@ export async function solveConvex(program: Program): Promise<SolverAnswer<Optimu
   const { x, duals } = await runHighs(scaled, {
     // What it adds to the diagonal moves the optimum.
     qp_regularization_value: 0,
-    qp_iteration_limit: process.env.NOHIGHS
-      ? 0
-      : Math.min(MAX_ITERATIONS, ITERATIONS_PER_CONSTRAINT * (cost.length + rowLower.length)),
+    qp_iteration_limit: Math.min(
+      MAX_ITERATIONS,
+      ITERATIONS_PER_CONSTRAINT * (cost.length + rowLower.length),
+    ),
   });
 
   if (!(x && isSettledBy({ x, duals }))) {

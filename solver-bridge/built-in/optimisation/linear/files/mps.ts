@@ -48,7 +48,7 @@ function sectionsOf(source: string): Section[] {
 
   for (const [index, raw] of source.split(/\r\n?|\n/).entries()) {
     const text = raw.trimEnd();
-    if (text === "" || text.trimStart().startsWith("*")) continue;
+    if (text === "" || text.startsWith("*")) continue;
 
     const [first = "", ...rest] = wordsOf(text);
     const name = first.toUpperCase();
@@ -101,6 +101,7 @@ class Screen {
   readonly names = new Names();
   /** The rows of type N. The first, or the one that OBJNAME names, is the objective. */
   readonly #free = new Set<string>();
+  readonly #rows = new Set<string>();
   readonly #columns = new Set<string>();
   readonly #sets = new Map<string, string>();
   readonly #withLower = new Set<string>();
@@ -137,6 +138,7 @@ class Screen {
 
     return [fields.slice(0, 2), fields.slice(2)].flatMap(([row, value]) => {
       if (row === undefined || (this.#free.has(row) && row !== this.objective)) return [];
+      if (!this.#rows.has(row)) this.#refuse(`names ${quoted(row)}, which is not in ROWS`);
 
       return [` ${owner} ${this.names.standIn(row)} ${this.#number(value)}`];
     });
@@ -144,6 +146,10 @@ class Screen {
 
   row([type = "", name, extra]: string[]): string[] {
     if (!/^[NLGE]$/i.test(type) || !name || extra) this.#refuse("is not a row's type and name");
+
+    if (this.#rows.has(name)) this.#refuse(`has a second row called ${quoted(name)}`);
+
+    this.#rows.add(name);
 
     if (type.toUpperCase() === "N") {
       this.#free.add(name);

@@ -6,7 +6,7 @@ import { screenCplex } from "./cplex.js";
 import { screenMps } from "./mps.js";
 import { quoted, refuse, type Screened } from "./source.js";
 
-const STARTS_AS_MPS = /^\s*(?:\*|(?:NAME|ROWS|OBJSENSE|OBJNAME)\b)/i;
+const STARTS_AS_MPS = /^\s*(?:\*|(?:NAME|ROWS|OBJSENSE|OBJNAME)\s)/i;
 const COMPLAINT = /^(?:WARNING|ERROR): +(.*)/;
 /** These change nothing in the model. Every other warning means that a part of the file was dropped. */
 const HARMLESS = /inconsistent bounds|values summed|summing them|No objective row/;
