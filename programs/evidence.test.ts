@@ -206,6 +206,31 @@ describe("no writer opens a gate", () => {
     expect(await s.status(OLD)).toBe("fail");
   });
 
+  test("that is custom, by support or by filler", async () => {
+    const s = await openTestStore();
+    const member = await s.cell(writer);
+    const source = "(bundle) => ({ output: { passed: bundle.members[0].effective >= 0.5 } })";
+    const { id } = await s.program([member], { operation: "custom", source });
+    const wrong = [];
+    for (let n = 0; n < 4; n += 1) wrong.push(await s.cell(writer));
+    await s.cell({ actor: "bo", contradicts: wrong });
+
+    expect((await s.cell({ actor: "cy", role: "writer", supports: member })).held).toBe(true);
+    for (let n = 0; n < 9; n += 1) await s.cell({ ...writer, stated: 0.1 });
+
+    expect((await s.call("gate", { program: id })).status).toBe("fail");
+  });
+
+  test("and a custom program that has shown itself no gate holds nothing", async () => {
+    const s = await openTestStore();
+    const member = await s.cell();
+    const source = "(bundle) => ({ output: { current: bundle.members.length } })";
+    const { id } = await s.program([member], { operation: "custom", source });
+    await s.call("program.run", { program: id, derive: true });
+
+    expect((await s.cell({ ...writer, supports: member })).held).toBeFalsy();
+  });
+
   test("and its support for a member that needs none is not held", async () => {
     const s = await gatedClaim();
 

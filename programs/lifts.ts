@@ -16,7 +16,8 @@ import {
 } from "../plugins/sdk/index.js";
 import { findProgram, nameFor, programsOn } from "./program.js";
 import { snapshot } from "./runs/bundle.js";
-import { limitsOf } from "./spec.js";
+import { standpointOf } from "./runs/state.js";
+import { isForeign, limitsOf } from "./spec.js";
 
 const SCORE = "the score";
 /** Beyond three, another verifying check adds nothing that survives the rounding. */
@@ -74,6 +75,25 @@ function shortfalls(graph: Graph, program: Program): (weigh: Weigh) => string[] 
   };
 }
 
+/** Only its own code knows its limits, so any rise may be the one. One that has run may prove no gate. */
+function mayBeCustomGate({ sql }: Graph, program: Program): boolean {
+  if (!isForeign(program.spec)) return false;
+
+  const { revision, status } = standpointOf(sql, program);
+
+  return revision === 0 || status !== undefined;
+}
+
+function raisesAMember(program: Program, before: Graph, after: Graph): boolean {
+  return snapshot(after, program).bundle.members.some(
+    ({ nodeId }) =>
+      before.has(nodeId) &&
+      before.status(nodeId) === "active" &&
+      verifiedBy(0, () => false)(after.assess(nodeId)) >
+        verifiedBy(0, () => false)(before.assess(nodeId)),
+  );
+}
+
 function hold(change: AppliedChange, program: Program): Decision {
   const message = `It would lift a number that keeps the program ${nameFor(change, program)} shut.`;
 
@@ -95,9 +115,9 @@ function holdSupport(change: AppliedChange, before: Graph): Decision | undefined
     const programs = support ? programsOn(graph, id) : [];
 
     for (const program of programs) {
-      if (!shortfalls(graph, program)(alone).some((low) => low === id || low === SCORE)) {
-        continue;
-      }
+      const isLow = () =>
+        shortfalls(graph, program)(alone).some((low) => low === id || low === SCORE);
+      if (!mayBeCustomGate(graph, program) && !isLow()) continue;
 
       const earlier = before.assess(id).supporters.find(isOwn);
       if ((earlier?.weight ?? 0) < (support?.weight ?? 0)) return hold(change, program);
@@ -135,7 +155,11 @@ function holdTrust(change: AppliedChange, before: Graph): Decision | undefined {
         return then(weigh).some((low) => !still.has(low));
       };
 
-      if (weighings.some(lifts)) return hold(change, program);
+      const isLifted = mayBeCustomGate(graph, program)
+        ? raisesAMember(program, before, graph)
+        : weighings.some(lifts);
+
+      if (isLifted) return hold(change, program);
     }
   }
 

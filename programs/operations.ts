@@ -11,6 +11,7 @@ import {
   gateBlocks,
   limitSchema,
   may,
+  messageOf,
   programSchema,
   READ,
   refSchema,
@@ -141,7 +142,9 @@ const run = defineOperation({
     // Under plain cron there is no worker to send the alerts that the run has queued.
     if (result.run.derive && context.read(liveWorkers) === 0) {
       for (const task of await context.extensions(BACKGROUND_TASKS)) {
-        if (!task.housekeeping) await task.drain();
+        // The run is committed by now, and what it queued stays queued.
+        if (!task.housekeeping)
+          await task.drain().catch((error) => context.notice(messageOf(error)));
       }
     }
 

@@ -113,7 +113,7 @@ test("a purge fails while a plugin that saw the text is off, and finishes once i
   expect([(await purge()).erasedFromDisk, isOnDisk()]).toEqual([true, false]);
 });
 
-test("a single pass exits with an error while a consumer fails, after doing all else", async () => {
+test("a single pass exits with an error while a consumer or a task fails, after doing all else", async () => {
   const { recall } = testCli();
   const folder = temporaryFolder();
   const [entry, mended] = [join(folder, "index.mjs"), join(temporaryFolder(), "mended")];
@@ -126,11 +126,15 @@ test("a single pass exits with an error while a consumer fails, after doing all 
   writeFileSync(
     entry,
     `import { statSync } from "node:fs";
-    import { contribute, JOURNAL_CONSUMERS } from "${pathToFileURL(join(ROOT, "dist", "plugin.js"))}";
+    import { BACKGROUND_TASKS, contribute, JOURNAL_CONSUMERS, periodicTask } from "${pathToFileURL(join(ROOT, "dist", "plugin.js"))}";
     const consumer = { name: "flaky", consume: () => void statSync(${JSON.stringify(mended)}) };
     export default {
       ...${JSON.stringify(manifest)},
-      contributions: [contribute(JOURNAL_CONSUMERS, () => consumer)],
+      contributions: [
+        contribute(JOURNAL_CONSUMERS, () => consumer),
+        contribute(BACKGROUND_TASKS, ({ log }) =>
+          periodicTask("sweep", 1000, log, async () => consumer.consume())),
+      ],
     };`,
   );
   expect((await recall(["plugin", "add", folder, "--trusted"])).code).toBe(0);
@@ -139,7 +143,10 @@ test("a single pass exits with an error while a consumer fails, after doing all 
   for (const command of ["worker --once", "daemon run-once", "operate once"]) {
     expect(await recall(command.split(" "))).toMatchObject({
       code: 2,
-      json: { programsRun: 0, issues: [{ message: expect.stringContaining("`flaky`") }] },
+      json: {
+        programsRun: 0,
+        issues: ["`sweep`", "`flaky`"].map((name) => ({ message: expect.stringContaining(name) })),
+      },
     });
   }
 

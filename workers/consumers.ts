@@ -1,8 +1,8 @@
 import {
   type BackgroundTask,
   type Context,
+  fail,
   type Issue,
-  issue,
   JOURNAL_CONSUMERS,
   type JournalConsumer,
   loadRedactor,
@@ -67,33 +67,16 @@ async function catchUp(consumer: JournalConsumer, context: Context, signal: Abor
 }
 
 /** A task for each consumer, so that one that is slow or failing holds up no other. */
-export async function consumerTasks(context: Context): Promise<{
-  tasks: BackgroundTask[];
-  /** Those whose last turn in this process failed. */
-  failures(): Issue[];
-}> {
+export async function consumerTasks(context: Context): Promise<BackgroundTask[]> {
   const consumers = context.server ? [] : await context.extensions(JOURNAL_CONSUMERS);
-  const failures = new Map<string, Issue>();
 
-  async function turn(consumer: JournalConsumer, signal: AbortSignal): Promise<void> {
-    failures.delete(consumer.name);
+  return consumers.map((consumer) => {
+    const turn = (signal: AbortSignal) => catchUp(consumer, context, signal);
+    const task = periodicTask("consumer", POLL_MS, context.log, turn, RETRY_MS);
+    const message = `The journal consumer \`${consumer.name}\` failed. The log has the cause.`;
 
-    try {
-      await catchUp(consumer, context, signal);
-    } catch (error) {
-      const message = `The journal consumer \`${consumer.name}\` failed. The log has the cause.`;
-      failures.set(consumer.name, issue("hook_failed", message));
-
-      throw error;
-    }
-  }
-
-  return {
-    tasks: consumers.map((consumer) =>
-      periodicTask("consumer", POLL_MS, context.log, (signal) => turn(consumer, signal), RETRY_MS),
-    ),
-    failures: () => [...failures.values()],
-  };
+    return { ...task, drain: () => task.drain().catch(() => fail("hook_failed", message)) };
+  });
 }
 
 /** No worker may be running, so the consumers that were given a purged text hear of the purge now. */

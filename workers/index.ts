@@ -43,7 +43,7 @@ const worker = defineOperation({
       id: z.string(),
       driver: z.string(),
       programsRun: z.int().optional(),
-      /** With `once`, the journal consumers that failed. */
+      /** With `once`, the background tasks and journal consumers that failed. */
       issues: z.array(issueSchema()).optional(),
     }),
   failure: ({ issues }) => issues?.[0],

@@ -2,6 +2,8 @@ import {
   BACKGROUND_TASKS,
   type BackgroundTask,
   type Context,
+  type Issue,
+  issue,
   messageOf,
   provider,
   RecallError,
@@ -72,8 +74,7 @@ export async function runWorker(
   const port = await provider(context, SCHEDULER);
   // Alerts need the channels' private files, so a server delivers its own.
   const tasks = context.server ? [] : await context.extensions(BACKGROUND_TASKS);
-  const consumers = await consumerTasks(context);
-  tasks.push(...consumers.tasks);
+  tasks.push(...(await consumerTasks(context)));
   if (extraTask) tasks.push(extraTask);
 
   const options = { port, log: context.log, concurrency: request.concurrency };
@@ -93,10 +94,13 @@ export async function runWorker(
       const { programsRun = 0, notRecorded = [] } = request.programs ? await runOnce(options) : {};
 
       // The others' alerts go out whatever became of one run.
-      for (const task of tasks) await task.drain();
+      const issues: Issue[] = [];
+
+      for (const task of tasks)
+        await task.drain().catch((error) => issues.push(issue("hook_failed", messageOf(error))));
       if (notRecorded[0]) throw new RecallError(notRecorded[0]);
 
-      return { id, driver: "once", programsRun, issues: consumers.failures() };
+      return { id, driver: "once", programsRun, issues };
     }
 
     const { metricsHost, metricsPort } = request;

@@ -62,7 +62,7 @@ const run = defineOperation({
 const roundSchema = () =>
   z.object({
     programsRun: z.int(),
-    /** The journal consumers that failed. */
+    /** The background tasks and journal consumers that failed. */
     issues: z.array(issueSchema()),
     maintenance: maintenance.output(),
   });

@@ -50,7 +50,7 @@ export const SCHEDULER = defineExtensionPoint<SchedulerPort>("scheduler");
 export interface BackgroundTask {
   /** Starts what is due, without waiting for it. It is called many times a second. */
   tick(): void;
-  /** Does what is due now, and waits for it. */
+  /** Does what is due now, and waits for it. It rejects if that failed. */
   drain(): Promise<void>;
   /** Waits for what has been started. */
   stop(): Promise<void>;

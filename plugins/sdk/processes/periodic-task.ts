@@ -12,11 +12,17 @@ export function periodicTask(
   const stopper = new AbortController();
   let running: Promise<void> | undefined;
   let dueAt = 0;
+  let failure: Error | undefined;
 
   const run = (): Promise<void> => {
     running ??= work(stopper.signal)
-      .then(() => everyMs)
+      .then(() => {
+        failure = undefined;
+
+        return everyMs;
+      })
       .catch((error) => {
+        failure = new Error(`The task \`${name}\` failed. The log has the cause.`);
         if (!stopper.signal.aborted) log("error", `${name}_failed`, { error: messageOf(error) });
 
         return retryMs;
@@ -33,7 +39,10 @@ export function periodicTask(
     tick() {
       if (performance.now() >= dueAt) void run();
     },
-    drain: run,
+    async drain() {
+      await run();
+      if (failure) throw failure;
+    },
     async stop() {
       stopper.abort();
       await running;
