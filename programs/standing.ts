@@ -1,6 +1,6 @@
 import {
-  aloneAmong,
   type Context,
+  EDGE,
   type Graph,
   isObject,
   type Program,
@@ -37,14 +37,18 @@ function preview(graph: Graph, program: Program): StandingProgram & { projects: 
 
 function standingOn(graph: Graph, cellIds: string[], limit: number): StandingProgram[] {
   const found = new Map<string, Program>();
-  const alone = aloneAmong(graph, cellIds);
+  const speakers = graph.sql.all<{ id: string }>(
+    `SELECT value AS id FROM json_each(?) AS asked
+     WHERE EXISTS (SELECT 1 FROM relations_v1 WHERE source = asked.value)`,
+    JSON.stringify(cellIds),
+  );
 
   // A declared gate's own cell is never shown, so a risk against it is the only way to it.
-  const challenged = cellIds
-    .filter((id) => !alone.has(id) && graph.has(id) && graph.status(id) === "active")
-    .flatMap((id) => challengedBy(graph, id));
+  const challenged = speakers
+    .filter(({ id }) => graph.has(id) && graph.status(id) === "active")
+    .flatMap(({ id }) => challengedBy(graph, id));
 
-  for (const id of new Set([...cellIds, ...challenged])) {
+  for (const id of graph.records.everLinked(EDGE, new Set([...cellIds, ...challenged]))) {
     for (const program of programsOn(graph, id)) {
       if (program.enabled && found.size < limit) found.set(program.id, program);
     }

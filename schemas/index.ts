@@ -15,6 +15,7 @@ export * from "./journal/confidence.js";
 export * from "./journal/digest.js";
 export * from "./journal/entry.js";
 export * from "./journal/record-view.js";
+export * from "./journal/standing-rules.js";
 export * from "./journal/verdict-rules.js";
 export * from "./json-schema.js";
 export * from "./lazy.js";

@@ -2,14 +2,13 @@
 
 import type { Reported } from "../schemas/gates/member-checks.js";
 import { reportOf, type VerdictData } from "../schemas/journal/entry.js";
+import { standingConclusion, stillEarned } from "../schemas/journal/standing-rules.js";
 import {
   cameLater,
   conclude,
   inLanes,
   type Report,
   sameCommit,
-  standingConclusion,
-  stillEarned,
 } from "../schemas/journal/verdict-rules.js";
 import type { History, RecordEntry } from "./history.js";
 

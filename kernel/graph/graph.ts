@@ -28,6 +28,8 @@ import type { Viewpoint } from "./rules.js";
 import { Sight } from "./sight.js";
 import type { CheckReports } from "./verdicts.js";
 
+const REMEMBERED_ROWS = 2000;
+
 export interface View extends Viewpoint {
   /** Listings and searches cover these projects only. References resolve in any. */
   projects?: string[];
@@ -45,6 +47,7 @@ export class Graph {
   readonly records: Records;
   readonly #evidence: Evidence;
   readonly #sight: Sight | undefined;
+  #rows: Map<string, CellRow> | undefined;
 
   constructor(sql: ReadSql, now: number, view: View = {}, limit?: readonly string[]) {
     const sight = limit && new Sight(sql, limit);
@@ -57,6 +60,13 @@ export class Graph {
     this.#sight = sight;
     this.#evidence = new Evidence(sql, now, view);
     this.records = new Records(sql, this.journal, this.#evidence.rules, sight);
+  }
+
+  /** Reads each cell's row once. Not for a transaction's graph, under which rows may change. */
+  remembering(): this {
+    this.#rows = new Map();
+
+    return this;
   }
 
   /** The moment that is being read. */
@@ -239,7 +249,15 @@ export class Graph {
   }
 
   #row(id: string): CellRow {
-    return this.#evidence.rules.row(id) ?? fail("not_found", `No cell has the id ${id}.`);
+    const row =
+      this.#rows?.get(id) ??
+      this.#evidence.rules.row(id) ??
+      fail("not_found", `No cell has the id ${id}.`);
+
+    // A read may walk the whole store.
+    if (this.#rows && this.#rows.size < REMEMBERED_ROWS) this.#rows.set(id, row);
+
+    return row;
   }
 
   #relations(condition: string, ...params: string[]): RelationRow[] {

@@ -77,6 +77,16 @@ export class Records {
     return this.#inForce(family, query).map((version) => version.id);
   }
 
+  /** Those of the targets that a record of the family has ever linked to. Verdicts are left out. */
+  everLinked(family: string, targets: Iterable<string>): string[] {
+    const query = `SELECT value AS id FROM json_each(?) AS asked
+      WHERE EXISTS (SELECT 1 FROM links WHERE target = asked.value AND family = ?)`;
+
+    return this.#sql
+      .all<{ id: string }>(query, JSON.stringify([...targets]), family)
+      .map((row) => row.id);
+  }
+
   /** The ids of the records that have had this name, in force or not. */
   everNamed(family: string, name: string): string[] {
     const query = "SELECT DISTINCT id FROM records WHERE family = ? AND name = ?";

@@ -115,7 +115,10 @@ export class LocalStore implements Backend {
     };
 
     return {
-      read: (body, view) => store.read(() => body(this.#graph(caller, view))),
+      read: (body, view) =>
+        store.inTransaction
+          ? body(this.#graph(caller, view))
+          : store.read(() => body(this.#graph(caller, view).remembering())),
       prepare: async (writes, options) =>
         preparedOf(await this.#prepare(writes, asker, options), this.#prepared),
       admit: async (writes, options = {}) => {

@@ -137,9 +137,9 @@ export {
   VERDICT,
 } from "../../schemas/journal/entry.js";
 export { type StoredRecord, toEdge } from "../../schemas/journal/record-view.js";
+export { beganAfter, stillEarned } from "../../schemas/journal/standing-rules.js";
 export {
   answers,
-  beganAfter,
   type Conclusion,
   commitKey,
   conclude,
@@ -152,7 +152,6 @@ export {
   type Report,
   restsOn,
   sameCommit,
-  stillEarned,
   worst,
 } from "../../schemas/journal/verdict-rules.js";
 export { schemaProblem } from "../../schemas/json-schema.js";
@@ -445,7 +444,7 @@ export {
 export { floorOf, fuse } from "./text/fusion.js";
 export { normalizeRemote } from "./text/git-remote.js";
 export { correctsAgent } from "./text/instructions.js";
-export { apiKeyIn, apiUrl } from "./text/model-api.js";
+export { apiKeyIn, apiUrl, postToModel } from "./text/model-api.js";
 export { nearness } from "./text/period.js";
 export { literalQuery, parseQuery, type Query } from "./text/query.js";
 export { retryAfterMs } from "./text/retry-after.js";

@@ -1,4 +1,5 @@
-import { beganAfter, type Conclusion, type Report, restsOn } from "../journal/verdict-rules.js";
+import { beganAfter } from "../journal/standing-rules.js";
+import { type Conclusion, type Report, restsOn } from "../journal/verdict-rules.js";
 import type { MemberCheck } from "../program.js";
 
 /** One check's reports on one member. */

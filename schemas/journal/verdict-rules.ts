@@ -1,4 +1,4 @@
-// How one check's reports add up. Gates, `checker gate` and the offline verifier all ask here.
+// How one check's reports on one commit add up. Gates, `checker gate` and the offline verifier all ask here.
 import type { Verdict } from "../edge.js";
 import type { ReportDetail } from "../report.js";
 
@@ -38,16 +38,6 @@ export interface Conclusion {
   missingCount: number;
   /** The time of the oldest report that it still rests on. */
   at: number;
-}
-
-/** One check's reports on one cell from the tracked branch, looked up as they are needed. */
-export interface ReportSource {
-  /** By `ordinal`, and then by `seq`. */
-  newestFirst(): Iterable<Report>;
-  /** Those about the same code, in the order of `inLanes`. */
-  beside(report: Report): Iterable<Report>;
-  /** Those that name the commit among their ancestors, newest first. */
-  descendants(commit: string): Report[];
 }
 
 /** No verdicts at all verify nothing. */
@@ -156,7 +146,7 @@ function withOthers(report: Report, all: readonly Report[]): Verdict {
   return lacks.length > 0 && lacks.every(isCovered) ? "verified" : report.verdict;
 }
 
-function namesAsAncestor(report: Report, { commit }: Report): boolean {
+export function namesAsAncestor(report: Report, { commit }: Report): boolean {
   return (report.ancestors ?? []).some((ancestor) => sameCommit(commit, ancestor));
 }
 
@@ -168,7 +158,8 @@ export function isBefore(other: Report, own: Report): boolean {
   );
 }
 
-type Tracked = ReportSource["newestFirst"];
+/** A check's reports from the tracked branch, by `ordinal` and then by `seq`, newest first. */
+export type Tracked = () => Iterable<Report>;
 
 /** The tracked branch's reports on so many commits before a report's own. */
 function* before(own: Report, tracked: Tracked, count: number): Generator<Report> {
@@ -323,73 +314,6 @@ export function restsOn(
   const own = () => conclude(inLanes(reports.filter(counts)), () => []);
 
   return verdict === "verified" && (reports.every(counts) || own()?.verdict === "verified");
-}
-
-/** Leaves out each carried verdict whose source no longer verifies the commit that earned it. */
-export function* stillEarned(
-  reports: Iterable<Report>,
-  on: (commit: string) => Iterable<Report>,
-): Generator<Report> {
-  for (const report of reports) {
-    const { commit } = report.reused ?? {};
-
-    if (commit === undefined || conclude(on(commit), () => [])?.verdict === "verified")
-      yield report;
-  }
-}
-
-/** One report about each commit, the latest first. A commit is later than its ancestors. */
-function* latestFirst(source: ReportSource): Generator<Report> {
-  const seen = new Set<string>();
-
-  function* withDescendants(report: Report): Generator<Report> {
-    const { commit, code } = report;
-    if (seen.has(commit ?? code)) return;
-
-    seen.add(commit ?? code);
-    for (const child of commit ? source.descendants(commit) : []) yield* withDescendants(child);
-    yield report;
-  }
-
-  for (const report of source.newestFirst()) yield* withDescendants(report);
-}
-
-/**
- * The latest commit's conclusion. One that decides nothing never ends an earlier refutation, and a
- * pass on changes that nobody has committed never ends a commit's.
- */
-export function standingConclusion(source: ReportSource): Conclusion | undefined {
-  let latest: Conclusion | undefined;
-  let changesPassed = false;
-
-  for (const report of latestFirst(source)) {
-    if (changesPassed && report.commit === undefined) continue;
-
-    const conclusion = conclude(source.beside(report), source.newestFirst);
-    latest ??= conclusion;
-
-    if (conclusion?.verdict === "refuted") return conclusion;
-    if (conclusion?.verdict !== "verified") continue;
-    if (!conclusion.report.uncommitted) break;
-
-    changesPassed = true;
-  }
-
-  return latest;
-}
-
-/**
- * Whether a check, known by its first report from the tracked branch, began only after the commit
- * that these reports are about. That commit does not wait for it: nothing later blocks a rollback.
- */
-export function beganAfter(first: Report, onCommit: readonly Report[]): boolean {
-  const isLater = (report: Report): boolean =>
-    cameLater(first, report) && first.ordinal >= report.ordinal && !namesAsAncestor(report, first);
-
-  return (
-    first.commit !== undefined &&
-    onCommit.some((report) => namesAsAncestor(first, report) || isLater(report))
-  );
 }
 
 /** What a check still waits for, in words. */

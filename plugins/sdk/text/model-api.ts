@@ -23,3 +23,18 @@ export function apiUrl(address: string, field: string): URL {
     remedy: "Give it as in http://localhost:11434, and a key by its variable's name.",
   });
 }
+
+/** No redirect is followed, so the text and the key go nowhere else. */
+export function postToModel(
+  { url, key }: { url: string | URL; key?: string },
+  request: object,
+  signal?: AbortSignal,
+): Promise<Response> {
+  return fetch(url, {
+    method: "POST",
+    redirect: "manual",
+    headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
+    body: JSON.stringify(request),
+    signal,
+  });
+}

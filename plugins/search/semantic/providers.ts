@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject, retryAfterMs, runProcess } from "../../sdk/index.js";
+import { isObject, postToModel, retryAfterMs, runProcess } from "../../sdk/index.js";
 import { modelError, type Settings } from "./settings.js";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -56,7 +56,6 @@ function vectorsIn(kind: keyof typeof REPLIES, body: string, complaint: string):
   }
 }
 
-/** One request. No redirect is followed, so the texts and the key go nowhere else. */
 export async function askEndpoint(
   { kind, url, key, model }: Endpoint,
   input: string[],
@@ -66,16 +65,7 @@ export async function askEndpoint(
   let body: string;
 
   try {
-    response = await fetch(url, {
-      method: "POST",
-      redirect: "manual",
-      headers: {
-        "content-type": "application/json",
-        ...(key && { authorization: `Bearer ${key}` }),
-      },
-      body: JSON.stringify({ model, input }),
-      signal,
-    });
+    response = await postToModel({ url, key }, { model, input }, signal);
     body = await response.text();
   } catch (error) {
     const code = isObject(error) && isObject(error.cause) ? error.cause.code : undefined;

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import * as z from "zod";
-import { clip, fail, isObject, oneLine, retryAfterMs } from "../../../sdk/index.js";
+import { clip, fail, isObject, oneLine, postToModel, retryAfterMs } from "../../../sdk/index.js";
 import { endIfStopped } from "../benchmark.js";
 import type { ChatModel } from "./settings.js";
 
@@ -79,23 +79,19 @@ export class Endpoint {
     }
   }
 
-  /** No redirect is followed, so the key goes nowhere else. */
   async #tryOnce(prompt: string): Promise<Reply | Problem | Setback> {
-    const { model, url, key } = this.#settings;
+    const { model } = this.#settings;
     // An API refuses half of a surrogate pair.
     const messages = [{ role: "user", content: Buffer.from(prompt).toString() }];
     let response: Response;
     let body: string;
 
     try {
-      response = await fetch(url, {
-        method: "POST",
-        redirect: "manual",
-        headers: {
-          "content-type": "application/json",
-          ...(key && { authorization: `Bearer ${key}` }),
-        },
-        body: JSON.stringify({ model, messages, temperature: this.#temperature, stream: false }),
+      response = await postToModel(this.#settings, {
+        model,
+        messages,
+        temperature: this.#temperature,
+        stream: false,
       });
       body = await response.text();
     } catch (error) {
