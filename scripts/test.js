@@ -22,6 +22,7 @@ const PROGRAMS = [
     suites: "dashboard",
   },
   { name: "gcc", apt: "gcc", variable: "TEST_CC", suites: "C solver" },
+  { name: "openssl", apt: "openssl", probe: "version", variable: "TEST_OPENSSL", suites: "TLS" },
   { name: "zsh", apt: "zsh", variable: "TEST_ZSH", suites: "zsh completion" },
   { name: "fish", apt: "fish", variable: "TEST_FISH", suites: "fish completion" },
   ...(process.env.TEST_SLOW ? SLOW_PROGRAMS : []),

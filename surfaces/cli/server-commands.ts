@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import * as z from "zod";
-import { messageOf, parse } from "../../schemas/index.js";
+import { fail, messageOf, parse } from "../../schemas/index.js";
 import { DEFAULTS } from "../http/defaults.js";
 import type { RecallServer, ServeOptions } from "../http/index.js";
 import { locateServer } from "../library/location.js";
@@ -19,13 +19,35 @@ function portSchema() {
     .optional();
 }
 
+function tlsFiles(
+  cert = process.env.RECALL_TLS_CERT || undefined,
+  key = process.env.RECALL_TLS_KEY || undefined,
+): ServeOptions["tls"] {
+  if (cert === undefined && key === undefined) return undefined;
+
+  return cert && key
+    ? { cert, key }
+    : fail("usage", "TLS needs both --tls-cert and --tls-key.", {
+        field: cert ? "tlsKey" : "tlsCert",
+      });
+}
+
 async function start(options: ServeOptions, output: Output): Promise<RecallServer> {
   const stop = stopSignal();
-  const server = await (await load("server")).serve({
-    onNotice: (message) => output.notice(message),
-    onLog: (record) => output.log(record),
-    ...options,
-  });
+  const starting = load("server").then(({ serve }) =>
+    serve({
+      onNotice: (message) => output.notice(message),
+      onLog: (record) => output.log(record),
+      ...options,
+    }),
+  );
+
+  // From the first moment, since a renewal during a long start would otherwise end the process.
+  if (options.tls) {
+    process.on("SIGHUP", () => starting.then((server) => server.reloadTls()).catch(() => false));
+  }
+
+  const server = await starting;
 
   // Whoever waits for `done` hears of a failure.
   const close = () => server.close().catch(() => undefined);
@@ -51,6 +73,11 @@ const serve: LocalCommand = {
     new Option("--host <address>", `The address to listen on (default: ${DEFAULTS.host})`),
     new Option("--allow-host <names...>", "The host names that clients reach it by"),
     new Option(
+      "--tls-cert <file>",
+      "Speak HTTPS with this PEM chain, read again on SIGHUP (default: RECALL_TLS_CERT)",
+    ),
+    new Option("--tls-key <file>", "Its private key (default: RECALL_TLS_KEY)"),
+    new Option(
       "--rate-limit <number>",
       `Requests a second for each token (default: ${DEFAULTS.rateLimit})`,
     ),
@@ -61,11 +88,13 @@ const serve: LocalCommand = {
     ),
   ],
   async run({ db, actor }, output, options) {
-    const { worker, allowHost, ...settings } = parse(
+    const { worker, allowHost, tlsCert, tlsKey, ...settings } = parse(
       z.object({
         port: portSchema(),
         host: z.string().trim().min(1, "must not be empty").optional(),
         allowHost: z.array(z.string()).default([]),
+        tlsCert: z.string().optional(),
+        tlsKey: z.string().optional(),
         rateLimit: z.coerce.number("expected a number").positive().optional(),
         worker: z.boolean(),
         threads: z.boolean(),
@@ -73,10 +102,11 @@ const serve: LocalCommand = {
       options,
     );
     const allowHosts = allowHost.flatMap((names) => names.split(","));
+    const tls = tlsFiles(tlsCert, tlsKey);
 
     await (
       await start(
-        { db, actor, ...settings, allowHosts, background: worker ? "all" : "alerts" },
+        { db, actor, ...settings, allowHosts, tls, background: worker ? "all" : "alerts" },
         output,
       )
     ).done;

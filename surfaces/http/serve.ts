@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import type { Server } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { IN_MEMORY } from "../../kernel/index.js";
 import { fail, messageOf, toIso } from "../../schemas/index.js";
@@ -12,6 +12,7 @@ import { Doorkeeper } from "./doorkeeper.js";
 import { GuestPass } from "./guest-pass.js";
 import { hostName, isAlwaysServed } from "./hosts.js";
 import { openPool } from "./threads/pool.js";
+import { createListener, type Listener, type TlsFiles } from "./tls.js";
 
 /** Longer than a proxy's, so that the proxy never sends on a connection that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
@@ -24,6 +25,8 @@ export interface ServeOptions extends Omit<RecallOptions, "server" | "token"> {
   host?: string;
   /** The names that clients reach it by. `localhost` and addresses always work. */
   allowHosts?: string[];
+  /** Speak HTTPS, and nothing else, with this certificate. */
+  tls?: TlsFiles;
   /** Requests a second for each token. Default 500. */
   rateLimit?: number;
   /** `alerts` leaves programs to other workers. Default: `all`. */
@@ -37,7 +40,7 @@ export interface ServeOptions extends Omit<RecallOptions, "server" | "token"> {
   threads?: boolean;
 }
 
-export interface RecallServer {
+export interface RecallServer extends Pick<Listener, "reloadTls"> {
   url: string;
   /** With `guest`: a link to the dashboard that signs in, and one that does so only once. */
   links?: { lasting: string; once: string };
@@ -47,7 +50,7 @@ export interface RecallServer {
   close(): Promise<void>;
 }
 
-async function listen(server: Server, port: number, host: string): Promise<string> {
+async function listen({ server, scheme }: Listener, port: number, host: string): Promise<string> {
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
@@ -60,7 +63,7 @@ async function listen(server: Server, port: number, host: string): Promise<strin
   const bound = server.address();
   if (typeof bound !== "object" || !bound) fail("internal", "The server has no address.");
 
-  return `http://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`;
+  return `${scheme}://${bound.family === "IPv6" ? `[${bound.address}]` : bound.address}:${bound.port}`;
 }
 
 async function drain(server: Server): Promise<void> {
@@ -86,6 +89,10 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   const log: AppOptions["log"] = (level, event, fields) =>
     options.onLog?.({ time: toIso(Date.now()), level, event, ...fields });
 
+  // Before the store is opened, so that a bad certificate leaves nothing behind.
+  const listener = createListener({ keepAliveTimeout: KEEP_ALIVE_MS }, options.tls, log);
+  const { server, reloadTls } = listener;
+
   // The routes name only default operations, so further plugins are passed on without their types.
   const opening: Omit<RecallOptions, "plugins"> = options;
   // By its path, so that RECALL_URL in the server's own environment is not followed.
@@ -96,7 +103,6 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   let crash: Error | undefined;
 
   const pass = options.guest ? new GuestPass(recall.caller) : undefined;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
 
   const stop = async (): Promise<void> => {
     stopper.abort();
@@ -134,7 +140,7 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
     });
 
     server.on("request", getRequestListener(app.fetch));
-    const url = await listen(server, port, host);
+    const url = await listen(listener, port, host);
     log("info", "listening", { url, db: recall.db });
 
     const { signal } = stopper;
@@ -149,6 +155,7 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
       url,
       links: pass?.links(url),
       done,
+      reloadTls,
       close() {
         stopper.abort();
 
