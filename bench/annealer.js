@@ -14,7 +14,8 @@ import { solvers } from "#solver-thread";
 import { inScratchFolder, range, report } from "./timing.js";
 
 const RUNS = 4;
-const SEEDS = 3;
+/** Seeds × (variables + terms), so that a small problem, whose energies scatter most, gets many. */
+const EFFORT = 400_000;
 const SWEEPS = [100, 150, 200, 300, 450, 700, 1000, 1500, 2000, 3000, 4500, 7000, 10_000];
 const TARGET = 0.5;
 
@@ -72,16 +73,22 @@ const PROBLEMS = {
   "sparse, 10,000, normal, degree 200": () => sparse(10_000, 200, normal),
 };
 
+const seedsFor = ({ size, terms }) => Math.max(3, Math.round(EFFORT / (size + terms.length)));
+
 const mean = (runs) =>
   Object.fromEntries(
-    Object.keys(runs[0]).map((key) => [key, runs.reduce((sum, run) => sum + run[key], 0) / SEEDS]),
+    Object.keys(runs[0]).map((key) => [
+      key,
+      runs.reduce((sum, run) => sum + run[key], 0) / runs.length,
+    ]),
   );
 
-function runPeer(python, { size, terms }, folder) {
+function runPeer(python, problem, folder) {
+  const { size, terms } = problem;
   const file = join(folder, "terms");
   writeFileSync(file, Float64Array.from(terms.flat()));
 
-  const args = ["-B", here("annealer.py"), file, size, RUNS, SEEDS];
+  const args = ["-B", here("annealer.py"), file, size, RUNS, seedsFor(problem)];
 
   return mean(JSON.parse(execFileSync(python, args, { env: { OPENBLAS_NUM_THREADS: "1" } })));
 }
@@ -89,7 +96,7 @@ function runPeer(python, { size, terms }, folder) {
 async function runOurs(problem) {
   const runs = [];
 
-  for (const seed of range(1, SEEDS)) {
+  for (const seed of range(1, seedsFor(problem))) {
     const [start, usage] = [performance.now(), process.cpuUsage()];
     const { result } = await ising.solve(problem, { seed, progress() {} });
     const [wallMs, { user, system }] = [performance.now() - start, process.cpuUsage(usage)];

@@ -71,7 +71,7 @@ export const SOLVERS = [
     rhs: ones(size),
   })),
   problem("qubo", "variables", 100_000, (size) => ({ terms: diagonal(size), restarts: 1 })),
-  problem("qubo", "dense variables", 1000, (size) => ({ matrix: identity(size) })),
+  problem("qubo", "dense variables", 2000, (size) => ({ matrix: identity(size) })),
   problem("feedback-arc-set", "edges", 20_000, (size) => ({
     edges: listOf(size, (n) => ({ from: n, to: (n + 1) % size })),
   })),

@@ -40,14 +40,22 @@ const readoutOf = ({ C, D }: Model): number[] => [...C.flat(), ...D.flat()];
 const atRest = ({ A }: Model): number[] => [...A.map(() => 0), 1];
 
 /** The vector, and what the matrix makes of it again and again. */
-function* orbit(matrix: Matrix, start: number[], count: number): Generator<number[]> {
-  const rows = matrix.to2DArray();
+function* orbit(matrix: Matrix, start: number[], count: number): Generator<Float64Array> {
+  const rows = matrix.to2DArray().map((row) => Float64Array.from(row));
+  let state = Float64Array.from(start);
 
-  for (let [done, state] = [0, start]; done < count; done++) {
+  for (let done = 0; done < count; done++) {
     const before = state;
 
     yield before;
-    state = rows.map((row) => dot(row, before));
+
+    state = before.map((_, i) => {
+      const row = rows[i] ?? before;
+      let total = 0;
+      for (let j = 0; j < row.length; j++) total += (row[j] ?? 0) * (before[j] ?? 0);
+
+      return total;
+    });
   }
 }
 

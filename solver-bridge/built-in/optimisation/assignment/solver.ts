@@ -44,12 +44,11 @@ export const assignment = defineSolver({
     }),
   contract: () => ({ kind: "exact" }),
   solve({ cost, sense }) {
-    const width = cost[0]?.length ?? 0;
-    const tall = cost.length > width;
-    const lines = (tall ? transposed(cost) : cost).map((line) => new Float64Array(line));
-    const costs = sense === "maximize" ? lines.map((line) => line.map((value) => -value)) : lines;
-
-    const { columnOf, rowOf, prices } = match(costs, Math.max(cost.length, width));
+    const tall = cost.length > (cost[0]?.length ?? 0);
+    const { columnOf, rowOf, prices } = match(
+      tall ? transposed(cost) : cost,
+      sense === "maximize" ? -1 : 1,
+    );
     const columns = Array.from(tall ? rowOf : columnOf, (each) => (each === FREE ? null : each));
     const objective = sum(columns.map((j, i) => (j === null ? 0 : at(cost[i] ?? [], j))));
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { SolverCheck } from "../../../../plugins/sdk/index.js";
 import { brief, refuted, verified, WRONG_SIZE, within } from "../../checks.js";
-import { at, sum } from "../../vectors.js";
+import { at, range, sum, type Vector } from "../../vectors.js";
 
 export interface Problem {
   cost: number[][];
@@ -9,25 +9,36 @@ export interface Problem {
 }
 
 /** A row's costs and its column. */
-type Choice = [cost: number[], column: number];
+type Choice = [cost: Vector, column: number];
 
 const ROUNDING = 1e-12;
 
-export function transposed(matrix: number[][]): number[][] {
-  return (matrix[0] ?? []).map((_, j) => matrix.map((row) => at(row, j)));
+export function transposed(matrix: number[][]): Float64Array[] {
+  const [height, width] = [matrix.length, matrix[0]?.length ?? 0];
+  const [cells, row] = [new Float64Array(height * width), new Float64Array(width)];
+
+  for (const [i, given] of matrix.entries()) {
+    row.set(given);
+    for (let j = 0; j < width; j++) cells[j * height + i] = row[j] ?? 0;
+  }
+
+  return range(width).map((j) => cells.subarray(j * height, (j + 1) * height));
 }
 
 /** At these prices, what the rows would gain by each taking its best column. No matching saves more. */
-function regret(choices: Choice[], sign: number, prices: number[]): number {
+function regret(choices: Choice[], sign: number, prices: Float64Array): number {
   const taken = new Set(choices.map(([, column]) => column));
   if (prices.some((price, j) => price > 0 || (price < 0 && !taken.has(j)))) return Number.NaN;
 
+  const line = new Float64Array(prices.length);
   let total = 0;
 
   for (const [cost, column] of choices) {
     let least = Number.POSITIVE_INFINITY;
-    for (let j = 0; j < cost.length; j++) {
-      const net = sign * (cost[j] ?? 0) - (prices[j] ?? 0);
+    line.set(cost);
+
+    for (let j = 0; j < line.length; j++) {
+      const net = sign * (line[j] ?? 0) - (prices[j] ?? 0);
       if (net < least) least = net;
     }
 
@@ -95,7 +106,7 @@ export function verifyMatching(
   const longer = Math.max(cost.length, width);
   const prices = z.array(z.number()).length(longer).safeParse(certificate).data;
 
-  if (prices && regret(choices, sign, prices) <= slack) {
+  if (prices && regret(choices, sign, Float64Array.from(prices)) <= slack) {
     return verified("the duals rule out a better matching");
   }
 

@@ -12,7 +12,6 @@ import {
   summed,
   vector,
 } from "../../fields.js";
-import { largest } from "../../vectors.js";
 
 export const MAX_SIZE = 100_000;
 /** HiGHS refuses a larger coefficient, and takes a much larger bound for no bound. */
@@ -40,8 +39,10 @@ export const problemFields = () => ({
 export type Input = z.output<z.ZodObject<ReturnType<typeof problemFields>>>;
 
 export function demandModerate(field: string, values: Bounds): void {
-  if (largest(values.map((value) => value ?? 0)) >= MAX_MAGNITUDE) {
-    invalid(field, "must stay below 1e15 in size. For no bound, write null");
+  if (values.some((value) => value !== null && Math.abs(value) >= MAX_MAGNITUDE)) {
+    const advice = /(?:ower|pper)$/.test(field) ? ". For no bound, write null" : "";
+
+    invalid(field, `must stay below 1e15 in size${advice}`);
   }
 }
 

@@ -1,11 +1,11 @@
 import { largest } from "../../../vectors.js";
 
 /** Of the variables in one sweep, the share that go uphill where order sets in, and where it ends. */
-const WARM = Number(process.env.WARM ?? 0.1);
-const COOL = Number(process.env.COOL ?? 0.004);
+const WARM = 0.1;
+const COOL = 0.004;
 /** The shares of the sweeps that are spent above and below those two. */
-const MELTING = Number(process.env.MELT ?? 0.04);
-const FREEZING = Number(process.env.FREEZE ?? 0.06);
+const MELTING = 0.04;
+const FREEZING = 0.06;
 const PILOT_STEP = 0.85;
 const MAX_PILOT_STEPS = 200;
 /** A small model is swept until this many variables have been seen, so that a share means something. */
