@@ -25,6 +25,15 @@ async function withCsvText(input: Record<string, unknown>): Promise<Record<strin
     : input;
 }
 
+/** And so does `--file`. */
+async function withFileText(input: Record<string, unknown>): Promise<Record<string, unknown>> {
+  const options = { name: "The file", field: "file", maxBytes: CSV_BYTES };
+
+  return typeof input.file === "string"
+    ? { ...input, file: await readText(input.file, options) }
+    : input;
+}
+
 const list = defineOperation({
   name: "solver.list",
   summary: "List the solvers and their contracts",
@@ -67,10 +76,11 @@ const run = defineOperation({
   cli: {
     arguments: ["name"],
     document: "input",
-    complete: async (input) => (await plotFile()).askForPlot(await withCsvText(input)),
+    complete: async (input) => (await plotFile()).askForPlot(await withFileText(await withCsvText(input))),
     finish: async (result, typed) => (await plotFile()).savePlot(result, typed),
     examples: [
       "solver run qubo --json problem.json --derive",
+      "solver run mip --file plan.mps",
       "solver run fir --json taps.json --csv readings.csv --column volts",
       "solver run change-points --csv latency.csv --plot changes.svg",
     ],

@@ -15,6 +15,7 @@ type Path = PropertyKey[];
 export interface RawInput {
   input?: unknown;
   csv?: Csv;
+  file?: string;
 }
 
 export function findNonFinite(value: unknown): Path | undefined {
@@ -54,9 +55,11 @@ function refuse(path: Path): never {
 
 /** The JSON, with the CSV in the field that the solver keeps for it. Every number is finite. */
 export async function assemble(
-  { input, csv }: RawInput,
+  { input, csv, file }: RawInput,
   target: CsvTarget | undefined,
 ): Promise<{ input: unknown; notices: string[] }> {
+  if (file !== undefined) fail("invalid_input", "This solver takes no file.", { field: "file" });
+
   const nonFinite = findNonFinite(input);
   if (nonFinite) refuse(nonFinite);
   if (!csv) return { input, notices: [] };

@@ -52,6 +52,10 @@ export const runInput = () =>
       .string()
       .optional()
       .describe("CSV for the problem's main field: the text, or on the command line a file"),
+    file: z
+      .string()
+      .optional()
+      .describe("MPS or CPLEX LP for lp, mip or qp: the text, or on the command line a file"),
     ...csvFields(),
     plot: z
       .union([z.boolean(), z.string()])

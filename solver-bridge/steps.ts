@@ -10,6 +10,7 @@ import {
   solverAnswerSchema,
   solverCheckSchema,
 } from "../plugins/sdk/index.js";
+import { withFile } from "./file.js";
 import { toSvg } from "./plot/svg.js";
 import { assemble, findNonFinite, parseProblem, type RawInput } from "./problem.js";
 import type { Details, Listing } from "./shapes.js";
@@ -106,7 +107,7 @@ export function directSteps(
 
   return {
     async pose(raw) {
-      const { input, notices } = await assemble(raw, solver.csv);
+      const { input, notices } = await assemble(await withFile(raw, solver), solver.csv);
       const problem = parseProblem(solver.input(), input);
       const contract = parseReply(contractSchema(), solver.contract(problem), "contract");
 
@@ -133,13 +134,13 @@ export function directSteps(
           return { answer, check: NOTHING_TO_CHECK };
         }
 
-        const check = await timed("verifyMs", () => solver.verifyNoSolution?.(problem, status));
+        const check = await timed("verifyMs", () => solver.verifyNoSolution?.(problem, status, answer.certificate));
 
         return { answer, check: parseReply(solverCheckSchema(), check, "verdict") };
       }
 
       const result = parseReply(solver.output(), answer.result, "result");
-      const reply = await timed("verifyMs", () => solver.verify(problem, result, contract));
+      const reply = await timed("verifyMs", () => solver.verify(problem, result, contract, answer.certificate));
       const check = parseReply(solverCheckSchema(), reply, "verdict");
       const description =
         check.verdict === "refuted" ? undefined : solver.describe?.(problem, result);
