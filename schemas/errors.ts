@@ -67,6 +67,13 @@ export const ERRORS = {
   store_invalid: { exit: 2, remedy: "Point --db at a Recall store, or restore a backup." },
   store_too_new: { exit: 2, remedy: "Upgrade Recall." },
   store_unavailable: { exit: 2, remedy: "Check the path, its permissions and the disk." },
+  replica_unavailable: {
+    exit: 2,
+    remedy: "Check the replica's URL, the bucket and its credentials.",
+    retryable: true,
+  },
+  replica_in_use: { exit: 2, remedy: "Run one server for a replica. Stop the other one first." },
+  replica_invalid: { exit: 2, remedy: "Name the replica of this store, or an empty path." },
   sandbox_unavailable: { exit: 2, remedy: "Run `recall doctor` to see what is missing." },
   program_failed: { exit: 2, remedy: "Mend the program; its state has not moved." },
   solver_failed: { exit: 2, remedy: "Mend the solver, or use another. Nothing was recorded." },

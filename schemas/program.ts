@@ -123,6 +123,15 @@ export interface MemberCheck extends CheckState {
   policies?: string[];
   /** The commit that earned the verdict, if it was carried over. */
   reusedFrom?: string;
+  /** It is verified by reports that came after the bundle's `restore`. */
+  sinceRestore?: true;
+}
+
+/** A restore from a replica that may have lost entries, as its note in the journal. */
+export interface Restore {
+  id: string;
+  seq: number;
+  at: number;
 }
 
 export interface BundleMember {
@@ -157,6 +166,8 @@ export interface Bundle {
   members: BundleMember[];
   /** For a declared gate. */
   release?: ReleaseFacts;
+  /** Until an admin accepts it. */
+  restore?: Restore;
 }
 
 export interface ProgramInput<Params = unknown, State = unknown> {

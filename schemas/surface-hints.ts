@@ -35,7 +35,11 @@ export interface SurfaceHints<Output> {
     /** Inputs that get no flag, such as a password. `complete` supplies them. */
     withoutFlag?: readonly string[];
     /** Adds to the typed input what only the caller's machine knows, before it is validated. */
-    complete?(input: Record<string, unknown>): Promise<Record<string, unknown>>;
+    /** `store` gives the path of the store that the command would use. */
+    complete?(
+      input: Record<string, unknown>,
+      store: () => string,
+    ): Promise<Record<string, unknown>>;
     /** What follows `recall` in each example. */
     examples?: readonly string[];
     /** Print the view even when stdout is not a terminal. */

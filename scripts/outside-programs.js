@@ -9,8 +9,8 @@ function succeeds(command, args, stdio = "ignore") {
   return spawnSync(command, args, { stdio }).status === 0;
 }
 
-function find({ name, probe = "--version" }) {
-  return [join(TOOLS, "bin", name), name].find((path) => succeeds(path, [probe]));
+function find({ name, command = name, probe = "--version" }) {
+  return [join(TOOLS, "bin", command), command].find((path) => succeeds(path, [probe]));
 }
 
 /** Into this checkout, in one environment. */

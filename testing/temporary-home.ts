@@ -17,7 +17,7 @@ process.env.TEST_HUB ??= JSON.stringify(
 );
 
 for (const name of Object.keys(process.env)) {
-  if (AGENTS.test(name) || /^(RECALL|GIT|GITHUB|ACTIONS|GITLAB|CI|HF)_/.test(name))
+  if (AGENTS.test(name) || /^(RECALL|GIT|GITHUB|ACTIONS|GITLAB|CI|HF|AWS|LITESTREAM)_/.test(name))
     delete process.env[name];
 }
 

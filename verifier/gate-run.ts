@@ -6,10 +6,11 @@ import { QUORUM_DEFAULTS, type QuorumParams, quorum } from "../schemas/gates/quo
 import { anyGate, type ReleaseRuling } from "../schemas/gates/release.js";
 import { RELEASE, releaseFacts } from "../schemas/gates/release-facts.js";
 import { releaseOf } from "../schemas/gates/release-params.js";
+import { doubtedRestore, RESTORES } from "../schemas/gates/restore.js";
 import { gatedEffective } from "../schemas/journal/confidence.js";
-import { REVIEW } from "../schemas/journal/entry.js";
+import { POLICY, REVIEW } from "../schemas/journal/entry.js";
 import { recordView } from "../schemas/journal/record-view.js";
-import type { BundleMember } from "../schemas/program.js";
+import type { BundleMember, Restore } from "../schemas/program.js";
 import { normalized } from "../schemas/text.js";
 import { parseDuration } from "../schemas/time.js";
 import type { CellEntry, History } from "./history.js";
@@ -46,7 +47,12 @@ function textOf(history: History, id: string): { reason?: string; runUrl?: strin
   return { reason: text(metadata.reason), runUrl: text(metadata.runUrl) };
 }
 
-function membersOf(history: History, bundleId: string, view: GateView): BundleMember[] {
+function membersOf(
+  history: History,
+  bundleId: string,
+  view: GateView,
+  restore?: Restore,
+): BundleMember[] {
   const { now, commit } = view;
   const ignoreActor = `program:${view.program}`;
   const judged = new Weighing(history, { now, commit, ignoreActor });
@@ -59,7 +65,9 @@ function membersOf(history: History, bundleId: string, view: GateView): BundleMe
   }
 
   const reported = Array.from(roles.keys(), (cell) => checksOn(history, cell.targetId));
-  const checks = checksOfMembers(reported, commit, ({ report }) => textOf(history, report.id));
+  const checks = checksOfMembers(reported, { commit, restore }, ({ report }) =>
+    textOf(history, report.id),
+  );
 
   return Array.from(roles, ([cell, held], at) => {
     const { targetId: nodeId, actor, data } = cell;
@@ -114,8 +122,12 @@ export function rerunGate(
           .map((each) => recordView(each)),
     }).facts;
   const id = entry.data.links[0]?.target ?? "";
+  const restore = doubtedRestore(
+    history.linkedTo.of(RESTORES).filter(({ data }) => data.family === POLICY),
+  );
+  const members = membersOf(history, id, view, restore);
   const input = {
-    bundle: { id, title: "", commit: view.commit, members: membersOf(history, id, view), release },
+    bundle: { id, title: "", commit: view.commit, members, release, restore },
     state: null,
     now: view.now,
   };

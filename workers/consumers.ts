@@ -1,6 +1,7 @@
 import {
   type BackgroundTask,
   type Context,
+  compactStore,
   fail,
   type Issue,
   JOURNAL_CONSUMERS,
@@ -61,7 +62,7 @@ async function catchUp(consumer: JournalConsumer, context: Context, signal: Abor
     }
 
     // What it has just deleted is in the file still, since the purge itself came first.
-    if (entries.some(({ action }) => action === "purge")) await context.store.compact();
+    if (entries.some(({ action }) => action === "purge")) await compactStore(context);
     await save(last, false);
   }
 }

@@ -8,6 +8,7 @@ import {
   POLICY,
   REVIEW,
   RecallError,
+  type RecordData,
   stampAt,
 } from "../../schemas/index.js";
 import { Graph } from "../graph/graph.js";
@@ -92,13 +93,18 @@ export class Applier {
 }
 
 /** No guard is asked: a policy must not be able to keep itself from being turned off. */
-export function notePolicy(note: object, caller: Caller, environment: CommitEnvironment): void {
+export function notePolicy(
+  note: object,
+  caller: Caller,
+  environment: CommitEnvironment,
+  kept?: Pick<RecordData, "links" | "facts">,
+): void {
   const paths = environment.paths.map((path) => ({ ...path, guard: undefined }));
   const applier = new Applier({ ...environment, paths });
   const draft: Draft = {
     action: "record",
     targetId: environment.newId(),
-    data: { family: POLICY, links: [] },
+    data: { family: POLICY, links: [], ...kept },
     content: { value: JSON.parse(JSON.stringify(note)) },
   };
 

@@ -10,6 +10,7 @@ import type {
   Json,
   Manifest,
   Outcome,
+  RecordData,
   Sql,
   SurfaceHints,
   WriteInput,
@@ -78,8 +79,15 @@ export interface Transaction {
   commit(prepared: Prepared): Outcome[];
   /** Merges the journal that was screened, whose seals the plugin must have checked. */
   adopt(screened: Screened, links: Iterable<ChainLink>): Adoption;
-  /** Journals a change to what is enforced or who is told. No hook is asked. Pass no secret. */
-  notePolicy(change: string, details: Record<string, Json | undefined>): void;
+  /**
+   * Journals a change to what is enforced or who is told. No hook is asked. Pass no secret. What a
+   * rule must find, also after a purge or in an audit bundle, goes in `kept`.
+   */
+  notePolicy(
+    change: string,
+    details: Record<string, Json | undefined>,
+    kept?: Pick<RecordData, "links" | "facts">,
+  ): void;
   /** Computes every derived table again from the journal. */
   rebuild(): void;
 }
@@ -112,6 +120,8 @@ export interface Context extends ReadContext {
   transaction<Result>(body: (transaction: Transaction) => Result): Promise<Result>;
   /** Runs another operation, as the same caller unless `as` names another. */
   call(name: string, input?: unknown, options?: { as?: Caller }): Promise<unknown>;
+  /** Runs an operation on another store's file, such as a copy that is being restored. For a local admin. */
+  callOn(store: string, name: string, input?: unknown): Promise<unknown>;
   operations(): RegisteredOperation[];
   /** Tells the user something that is not part of the result. */
   notice(message: string): void;

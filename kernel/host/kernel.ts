@@ -4,6 +4,7 @@ import {
   demandProject,
   fail,
   isObject,
+  may,
   outsideActor,
   parse,
   RecallError,
@@ -134,6 +135,19 @@ export class Kernel {
     return operation.run(parsed, context);
   }
 
+  async #callOn(store: string, name: string, input: unknown, caller: Caller): Promise<unknown> {
+    if (caller.remote || !may(caller, "admin"))
+      fail("forbidden", "Only an admin on this machine may open another store.");
+
+    const backend = await LocalStore.open(store, this.#host, this.#options);
+
+    try {
+      return await new Kernel(this.#host, backend, this.#options).call(name, input, caller);
+    } finally {
+      backend.close();
+    }
+  }
+
   #context(plugin: string, caller: Caller, call: CallOptions = {}, operation?: Operation): Context {
     const { clock = Date.now, newId = randomId, locate, onNotice, onLog } = this.#options;
     const notice = (message: string): void => onNotice?.(message);
@@ -152,6 +166,7 @@ export class Kernel {
         this.#host.extensions(point, (owner) => this.#context(owner, caller, call, operation)),
       call: (name, input, options) =>
         this.#dispatch(name, input, options?.as ?? caller, call, operation),
+      callOn: (store, name, input) => this.#callOn(store, name, input, caller),
       operations: () => this.operations,
       log: (level, event, fields) => onLog?.({ time: toIso(clock()), level, event, ...fields }),
       signal: () =>

@@ -288,9 +288,9 @@ export class LocalStore implements Backend {
           return indexed(adoption);
         },
 
-        notePolicy(change, details) {
+        notePolicy(change, details, kept) {
           const note = (paths: CommitEnvironment["paths"]) =>
-            notePolicy({ change, ...details }, caller, { ...environment, paths });
+            notePolicy({ change, ...details }, caller, { ...environment, paths }, kept);
 
           // The plugin that is being turned off may be the one whose tables are broken.
           try {

@@ -122,6 +122,7 @@ export {
   type Requirement,
   releaseOf,
 } from "../../schemas/gates/release-params.js";
+export { RESTORES, restoreDoubts } from "../../schemas/gates/restore.js";
 export { scoreOf } from "../../schemas/gates/score.js";
 export { type Issue, issueSchema } from "../../schemas/issue.js";
 export { type ChainLink, verifyChain } from "../../schemas/journal/chain.js";
@@ -286,6 +287,7 @@ export {
   relatedSchema,
   withRelated,
 } from "./points/related.js";
+export { compactStore, REPLICAS, type Replica } from "./points/replicas.js";
 export {
   BACKGROUND_TASKS,
   type BackgroundTask,
@@ -428,6 +430,7 @@ export {
   tellDrift,
 } from "./reading/policy.js";
 export { fallenPremises } from "./reading/premises.js";
+export { restoreIn } from "./reading/restore.js";
 export { staleness } from "./reading/staleness.js";
 export { written } from "./reading/written.js";
 export {

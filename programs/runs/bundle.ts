@@ -14,6 +14,7 @@ import {
   RELEASE,
   releaseFacts,
   releaseOf,
+  restoreIn,
   reviews,
   toEdge,
   type Voice,
@@ -185,7 +186,8 @@ export function snapshotOf(
 
   const { commit, upTo } = graph.view;
   const reported = Array.from(roles.keys(), (nodeId) => view.checks(nodeId));
-  const checks = checksOfMembers(reported, commit, verdictTexts(view));
+  const restore = restoreIn(graph);
+  const checks = checksOfMembers(reported, { commit, restore }, verdictTexts(view));
   const gated = limitsOf(program.spec) !== undefined;
 
   const members = Array.from(roles, ([nodeId, held], at) =>
@@ -201,7 +203,14 @@ export function snapshotOf(
     .sort((a, b) => a - b);
 
   return {
-    bundle: { id: edge.id, title: shortTitle(edge.title), commit, members, release: facts },
+    bundle: {
+      id: edge.id,
+      title: shortTitle(edge.title),
+      commit,
+      members,
+      release: facts,
+      restore,
+    },
     reads: {
       seq: upTo ?? graph.journal.head().seq,
       actors,

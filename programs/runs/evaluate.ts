@@ -17,6 +17,7 @@ import {
   type ProgramSpec,
   parse,
   provider,
+  restoreDoubts,
   runOutputSchema,
   SANDBOX,
   type SandboxResult,
@@ -117,7 +118,10 @@ export async function checkProvided(context: Context, spec: ProgramSpec): Promis
  */
 function withCheckDoubts(result: Evaluation, { bundle, now }: ProgramInput): Evaluation {
   const applies = bundle.commit !== undefined && bundle.members.some((each) => each.checks.length);
-  const reasons = applies ? bounded(checkDoubts(bundle, {}, now)) : [];
+  const reasons = bounded([
+    ...(applies ? checkDoubts(bundle, {}, now) : []),
+    ...restoreDoubts(bundle, () => true),
+  ]);
   if ("error" in result || result.output.passed !== true || reasons.length === 0) return result;
 
   return {

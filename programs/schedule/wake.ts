@@ -2,7 +2,9 @@ import {
   type AppliedChange,
   EDGE,
   type Graph,
+  POLICY,
   RELEASE,
+  RESTORES,
   REVIEW,
   type Sql,
 } from "../../plugins/sdk/index.js";
@@ -107,6 +109,9 @@ export function wakeReaders({ entry, effects, graph, after }: AppliedChange, sql
   // A program does not read its own testimony.
   for (const id of readers)
     if (actorOf({ id }) !== entry.actor) wake(sql, stamp, "program_id = ?", id);
+
+  const links = entry.action === "record" && entry.data.family === POLICY ? entry.data.links : [];
+  if (links.some(({ target }) => target === RESTORES)) wake(sql, stamp, "1");
 
   for (const actor of effects.actors) {
     wake(

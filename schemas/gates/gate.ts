@@ -3,6 +3,7 @@ import { checkDoubts, checkStates, judgedIn, type Requirements } from "./complet
 import { causesIn, heldDoubt, memberFailure } from "./members.js";
 import { type GateStatus, newsOf, type Told } from "./news.js";
 import { bounded } from "./reasons.js";
+import { restoreDoubts } from "./restore.js";
 import { type Score, scoreOf } from "./score.js";
 
 export interface GateParams extends Requirements {
@@ -59,7 +60,10 @@ export function gate(
   input: GateInput,
 ): ProgramResult<Ruling & { checks: CheckState[] }, GateState> {
   const { bundle, params, state, now } = input;
-  const ruling = rule(input, checkDoubts(bundle, params, now));
+  const ruling = rule(input, [
+    ...checkDoubts(bundle, params, now),
+    ...restoreDoubts(bundle, ({ check }) => params.require?.includes(check) ?? true),
+  ]);
   const { status, score } = ruling;
   const { alert, told } = newsOf(state, status, causesIn(bundle, params.minEff));
 

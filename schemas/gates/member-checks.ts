@@ -1,6 +1,7 @@
 import { beganAfter } from "../journal/standing-rules.js";
 import { type Conclusion, type Report, restsOn } from "../journal/verdict-rules.js";
-import type { MemberCheck } from "../program.js";
+import type { MemberCheck, Restore } from "../program.js";
+import { isReportedSince } from "./restore.js";
 
 /** One check's reports on one member. */
 export interface Reported {
@@ -18,7 +19,7 @@ type Text = Pick<MemberCheck, "reason" | "runUrl" | "failures" | "from">;
  */
 export function checksOfMembers(
   members: Reported[][],
-  commit: string | undefined,
+  { commit, restore }: { commit?: string; restore?: Restore },
   textOf: (conclusion: Conclusion) => Text,
 ): MemberCheck[][] {
   const concluded = members.map((checks) =>
@@ -49,6 +50,7 @@ export function checksOfMembers(
       ...(missingCount > 0 && { missingCount }),
       ...(policies.length > 0 && { policies }),
       ...(report.reused && { reusedFrom: report.reused.commit }),
+      ...(restore && isReportedSince(conclusion, restore) && { sinceRestore: true }),
       ...textOf(conclusion),
     };
   }

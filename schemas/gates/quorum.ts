@@ -1,6 +1,7 @@
 import type { BundleMember, ProgramInput, ProgramResult } from "../program.js";
-import { newsOf, type Told } from "./news.js";
+import { type GateStatus, newsOf, type Told } from "./news.js";
 import { bounded, nameOf, whyBroken } from "./reasons.js";
+import { restoreDoubts } from "./restore.js";
 
 const MAX_LISTED = 1000;
 const MAX_NAMED = 20;
@@ -16,7 +17,7 @@ export interface QuorumParams {
 }
 
 interface QuorumOutput {
-  status: "pass" | "fail";
+  status: GateStatus;
   passed: boolean;
   reasons: string[];
   k: number;
@@ -60,9 +61,11 @@ export function quorum({
   const approvals = eligible.filter((member) => !objection(member, params));
   const approvers = [...new Set(approvals.map((member) => member.actor))].sort();
   const approverCount = distinctActors ? approvers.length : approvals.length;
-  const passed = approverCount >= k;
+  const isMet = approverCount >= k;
+  const doubts = restoreDoubts(bundle, () => false);
+  const passed = isMet && doubts.length === 0;
   const tripped = state !== null && state.passed !== passed;
-  const status = statusOf({ passed });
+  const status = isMet && !passed ? "inconclusive" : statusOf({ passed });
   const { alert, told } = newsOf(state && { ...state, status: statusOf(state) }, status);
 
   const tally = `${approverCount} of ${k} approvals${distinctActors ? " by distinct actors" : ""}`;
@@ -76,7 +79,7 @@ export function quorum({
     output: {
       status,
       passed,
-      reasons: passed ? [] : bounded([`it has ${tally}`, ...objections]),
+      reasons: passed ? [] : bounded(isMet ? doubts : [`it has ${tally}`, ...objections]),
       k,
       approving: approvals
         .slice(0, MAX_LISTED)
@@ -90,7 +93,7 @@ export function quorum({
     proposals: [
       {
         slot: "witness",
-        title: `the quorum is ${passed ? "met" : "not met"}, with ${tally}`,
+        title: `the quorum is ${isMet ? "met" : "not met"}, with ${tally}`,
         body: `Approvers: ${approvers.slice(0, MAX_NAMED).join(", ") || "none"}.`,
       },
     ],

@@ -29,7 +29,7 @@ export interface ReleaseParams {
 
 /** One row of a declared gate's answer. */
 export interface Requirement {
-  kind: "check" | "after" | "approvals" | "freeze" | "claim" | "rollback";
+  kind: "check" | "after" | "approvals" | "freeze" | "claim" | "rollback" | "restore";
   name: string;
   status: GateStatus;
   /** A sentence without its full stop. */

@@ -7,6 +7,7 @@ import { type GateStatus, newsOf } from "./news.js";
 import { bounded } from "./reasons.js";
 import type { ReleaseParams, Requirement } from "./release-params.js";
 import { type Asked, actsBy, type Row, releaseRows, rollbackRows, word } from "./requirements.js";
+import { restoreDoubts } from "./restore.js";
 import { scoreOf } from "./score.js";
 
 type Input = ProgramInput<
@@ -34,10 +35,13 @@ function statusOf(rows: Row[]): GateStatus {
 }
 
 /** One that was given under a laxer policy, or while the clock was ahead, gains nothing by it. */
-function overrideIn({ own, gate: { override }, now }: Asked): ReleaseRuling["override"] {
+function overrideIn(
+  { own, gate: { override }, now }: Asked,
+  since = -Infinity,
+): ReleaseRuling["override"] {
   const endOf = ({ at, until = 0 }: Act): number => Math.min(until, at + override.maxForMs);
   const act = actsBy(own, "override", override.by).findLast(
-    (each) => each.at <= now + CLOCK_TOLERANCE_MS && now < endOf(each),
+    (each) => since <= each.at && each.at <= now + CLOCK_TOLERANCE_MS && now < endOf(each),
   );
 
   return (
@@ -50,9 +54,25 @@ function overrideIn({ own, gate: { override }, now }: Asked): ReleaseRuling["ove
   );
 }
 
+/** An earlier gate's checks count too, since a refutation there shuts this one. */
+function restoreRows({ bundle, gate: { checks, after } }: Asked): Row[] {
+  const doubts = restoreDoubts(
+    bundle,
+    ({ check }, { nodeId }) =>
+      checks.some((rules) => rules.check === check && rules.cell === nodeId) ||
+      after.some(({ cells }) => cells.includes(nodeId)),
+  );
+
+  return doubts.map((detail) => ({
+    ...{ kind: "restore", name: "replica", status: "inconclusive", detail, isTrouble: true },
+    evidence: bundle.restore ? [bundle.restore.id] : [],
+  }));
+}
+
 /** Only for whoever asks about a commit. What stands is told to agents unasked, and is no order to them. */
 function withCommand({ detail, command, status, kind }: Row): string {
   const isObjection = status === "fail" && kind !== "check";
+  if (command === undefined) return detail;
 
   return `${detail}. ${isObjection ? "Once that is dealt with, run" : "Run"}: ${command}`;
 }
@@ -66,7 +86,8 @@ function declaredGate(
   const own = acts.filter((act) => !release.after.some(({ program }) => program === act.program));
   const asked = { bundle, gate: release, minEff: params.minEff, now, acts, own, windows, commit };
   const score = scoreOf(judgedIn(bundle), bundle.members);
-  const rows = params.rollback ? rollbackRows(asked) : releaseRows(asked);
+  const restored = restoreRows(asked);
+  const rows = [...(params.rollback ? rollbackRows(asked) : releaseRows(asked)), ...restored];
   const isLow = score.score < params.threshold && !params.rollback && statusOf(rows) !== "fail";
 
   if (isLow || !bundle.members.some(({ nodeId }) => nodeId === release.cell)) {
@@ -86,7 +107,10 @@ function declaredGate(
   const unmet = ["fail", "inconclusive"].flatMap((each) =>
     rows.filter((row) => row.status === each),
   );
-  const override = unmet.length > 0 && bundle.commit !== undefined ? overrideIn(asked) : undefined;
+  // What ended an override from before a restore may have been lost.
+  const since = restored.length > 0 ? bundle.restore?.at : undefined;
+  const override =
+    unmet.length > 0 && bundle.commit !== undefined ? overrideIn(asked, since) : undefined;
   const status = override ? "pass" : statusOf(rows);
 
   // Every new commit waits for its checks and approvals, and people's acts send their own alerts.

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import * as z from "zod";
-import { fail, messageOf, parse } from "../../schemas/index.js";
+import { durationSchema, fail, messageOf, parse, parseDuration } from "../../schemas/index.js";
 import { DEFAULTS } from "../http/defaults.js";
 import type { RecallServer, ServeOptions } from "../http/index.js";
 import { locateServer } from "../library/location.js";
@@ -38,6 +38,7 @@ async function start(options: ServeOptions, output: Output): Promise<RecallServe
     serve({
       onNotice: (message) => output.notice(message),
       onLog: (record) => output.log(record),
+      signal: stop,
       ...options,
     }),
   );
@@ -71,6 +72,14 @@ const serve: LocalCommand = {
   options: () => [
     new Option("--port <number>", `0 takes a free one (default: ${DEFAULTS.port})`),
     new Option("--host <address>", `The address to listen on (default: ${DEFAULTS.host})`),
+    new Option(
+      "--replica <url>",
+      "Keep the store in this bucket, and restore it from there if it is missing (default: RECALL_REPLICA)",
+    ),
+    new Option(
+      "--replica-lag <duration>",
+      "Alert when the replica is further behind (default: 60s)",
+    ),
     new Option("--allow-host <names...>", "The host names that clients reach it by"),
     new Option(
       "--tls-cert <file>",
@@ -88,11 +97,24 @@ const serve: LocalCommand = {
     ),
   ],
   async run({ db, actor }, output, options) {
-    const { worker, allowHost, tlsCert, tlsKey, ...settings } = parse(
+    const {
+      worker,
+      allowHost,
+      tlsCert,
+      tlsKey,
+      replica: url = process.env.RECALL_REPLICA || undefined,
+      replicaLag,
+      ...settings
+    } = parse(
       z.object({
         port: portSchema(),
         host: z.string().trim().min(1, "must not be empty").optional(),
         allowHost: z.array(z.string()).default([]),
+        replica: z.string().optional(),
+        replicaLag: durationSchema
+          .transform(parseDuration)
+          .pipe(z.number().min(2000, "must be at least 2s"))
+          .optional(),
         tlsCert: z.string().optional(),
         tlsKey: z.string().optional(),
         rateLimit: z.coerce.number("expected a number").positive().optional(),
@@ -103,10 +125,13 @@ const serve: LocalCommand = {
     );
     const allowHosts = allowHost.flatMap((names) => names.split(","));
     const tls = tlsFiles(tlsCert, tlsKey);
+    const replica = url === undefined ? undefined : { url, lagLimitMs: replicaLag };
+
+    if (replicaLag !== undefined && !replica) fail("usage", "--replica-lag needs --replica.");
 
     await (
       await start(
-        { db, actor, ...settings, allowHosts, tls, background: worker ? "all" : "alerts" },
+        { db, actor, ...settings, allowHosts, tls, replica, background: worker ? "all" : "alerts" },
         output,
       )
     ).done;

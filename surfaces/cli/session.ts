@@ -2,7 +2,7 @@ import { Option } from "commander";
 import * as z from "zod";
 import type { Operation } from "../../kernel/index.js";
 import { exitCodeOf, isObject, parse, ROLES } from "../../schemas/index.js";
-import { absenceNotice, storeFor } from "../library/location.js";
+import { absenceNotice, locateStore, storeFor } from "../library/location.js";
 import type { Recall, RecallOptions } from "../library/recall.js";
 import { FORMATS, type Output, toText } from "./output.js";
 
@@ -67,7 +67,7 @@ export async function runOperation(
   if (!db && shared.actor)
     output.notice("--actor is ignored: on a server the token names the actor.");
 
-  const completed = (await operation.cli?.complete?.(input)) ?? input;
+  const completed = (await operation.cli?.complete?.(input, () => locateStore(shared.db))) ?? input;
   const signal = operation.cli?.untilStopped ? stopSignal() : undefined;
   const recall = await open({
     ...shared,

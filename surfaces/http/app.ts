@@ -9,6 +9,7 @@ import {
   type Plugin,
   type RegisteredOperation,
 } from "../../kernel/index.js";
+import type { Replication } from "../../plugins/store/index.js";
 import {
   barOf,
   type Caller,
@@ -47,6 +48,7 @@ export interface AppOptions {
   hostNames: Set<string>;
   closing: AbortSignal;
   desk: Desk;
+  replica?: Pick<Replication, "status">;
   /** Trades the one-time code of `recall ui` for a token. */
   redeem?(code: unknown): string | undefined;
   log(level: LogRecord["level"], event: string, fields: Record<string, unknown>): void;
@@ -234,7 +236,10 @@ export function createApp(options: AppOptions): Hono<Environment> {
     try {
       await recall.call("changes", {});
 
-      return c.json({ ok: true });
+      // A replica that lags is no reason to take the server away, and its cause needs a token.
+      const { ok, lagSeconds } = options.replica?.status() ?? {};
+
+      return c.json({ ok: true, replica: options.replica && { ok, lagSeconds } });
     } catch (error) {
       return c.json({ ok: false, code: RecallError.from(error).code }, 503);
     }

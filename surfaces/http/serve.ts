@@ -11,6 +11,7 @@ import { type Desk, openDesk } from "./desk.js";
 import { Doorkeeper } from "./doorkeeper.js";
 import { GuestPass } from "./guest-pass.js";
 import { hostName, isAlwaysServed } from "./hosts.js";
+import { type ReplicaSettings, startReplica } from "./replica.js";
 import { openPool } from "./threads/pool.js";
 import { createListener, type Listener, type TlsFiles } from "./tls.js";
 
@@ -18,7 +19,7 @@ import { createListener, type Listener, type TlsFiles } from "./tls.js";
 const KEEP_ALIVE_MS = 75_000;
 const FINISH_MS = 10_000;
 
-export interface ServeOptions extends Omit<RecallOptions, "server" | "token"> {
+export interface ServeOptions extends Omit<RecallOptions, "server" | "token">, ReplicaSettings {
   /** Default 7411; 0 takes a free one. */
   port?: number;
   /** The address to listen on. Default: loopback. */
@@ -97,18 +98,34 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   const opening: Omit<RecallOptions, "plugins"> = options;
   // By its path, so that RECALL_URL in the server's own environment is not followed.
   const db = locateStore(options.db, options.cwd);
-  const here = await openDesk({ ...opening, db });
+  let crash: Error | undefined;
+
+  const onCrash = (error: Error): void => {
+    crash ??= error;
+    stopper.abort();
+  };
+
+  const replica = await startReplica({ ...options, db }, log, onCrash);
+  const here = await openDesk({ ...opening, db }).catch(async (error) => {
+    await replica?.stop();
+    throw error;
+  });
   const { recall } = here;
   let desk: Desk = here;
-  let crash: Error | undefined;
 
   const pass = options.guest ? new GuestPass(recall.caller) : undefined;
 
   const stop = async (): Promise<void> => {
     stopper.abort();
     await drain(server);
-    if (desk !== here) await desk.close();
-    await here.close();
+
+    try {
+      if (desk !== here) await desk.close();
+      await here.close();
+    } finally {
+      await replica?.stop();
+    }
+
     if (crash) throw crash;
   };
 
@@ -122,10 +139,7 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
         ...options,
         db,
         isRead: (name) => reads.has(name),
-        onCrash(error) {
-          crash ??= error;
-          stopper.abort();
-        },
+        onCrash,
       });
     }
 
@@ -135,6 +149,7 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
       hostNames: isAlwaysServed(host) ? hostNames : hostNames.add(host.toLowerCase()),
       closing: stopper.signal,
       redeem: pass?.redeem,
+      replica,
       desk,
       log,
     });
@@ -147,7 +162,7 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
     const json = JSON.stringify({ programs: background === "all" });
     const working =
       background === "none"
-        ? once(signal, "abort")
+        ? Promise.resolve(signal.aborted || once(signal, "abort"))
         : desk.answer({ name: "worker", json, caller: recall.caller }, signal);
     const done = working.finally(stop).then(() => undefined);
 

@@ -43,7 +43,7 @@ export const purge = defineOperation({
   summary: "Erase the text of cells, hyperedges or verdicts for good",
   description:
     "Ids, actors, numbers and edges stay. A cell stops counting; a hyperedge or a verdict goes on. " +
-    "Without --apply it only lists them. It rewrites the store's file. " +
+    "Without --apply it only lists them. It rewrites the store's file and its replica. " +
     "It cannot reach archives or backups, and names the backups.",
   access: "write",
   permission: "admin",
@@ -56,12 +56,14 @@ export const purge = defineOperation({
     z.object({
       applied: z.boolean(),
       cells: z.array(z.object({ id: z.string(), title: z.string() })),
-      /** False while the file or its WAL may still hold the text. */
+      /** False while the file, its WAL or its replica may still hold the text. */
       erasedFromDisk: z.boolean(),
       /** Why they may, after `apply`. */
       problem: issueSchema().optional(),
       /** Made by `recall backup` or an upgrade, and still holding the text. */
       backups: z.array(z.string()),
+      /** What a replica's bucket may keep by itself. */
+      beyondReach: z.array(z.string()),
     }),
   async run({ refs, apply }, context) {
     const named = context.read((graph) => refs.map((ref) => resolvePurge(graph, ref)));
@@ -80,23 +82,31 @@ export const purge = defineOperation({
 
     const cells = context.read((graph) => ids.map((id) => ({ id, title: titleOf(graph, id) })));
     const spans = context.read((graph) => ids.map((id) => spanOf(graph, id)));
-    const problem = apply ? await clearRemnants(context, named, spans) : undefined;
+    const { problem, beyondReach = [] } = apply ? await clearRemnants(context, named, spans) : {};
     const backups = context.store
       .backups()
       .filter((backup) => holdsText(spans, backup))
       .map(({ path }) => path);
 
-    return { applied: apply, cells, erasedFromDisk: apply && !problem, problem, backups };
+    return {
+      applied: apply,
+      cells,
+      erasedFromDisk: apply && !problem,
+      problem,
+      backups,
+      beyondReach,
+    };
   },
   failure: (output) => output.problem,
   cli: { arguments: ["refs"], examples: ["purge 6eba1114", "purge 6eba1114 --apply"] },
-  view: ({ applied, cells, problem, backups }) => [
+  view: ({ applied, cells, problem, backups, beyondReach }) => [
     ...cells.map(({ id, title }) => ({
       line: applied
         ? [problem ? toned("warn", "Partly purged") : toned("good", "Purged"), shortId(id)]
         : ["Would purge", shortId(id), title],
     })),
     ...backups.map((path) => ({ line: [toned("warn", "This backup holds the text:"), path] })),
+    ...beyondReach.map((place) => ({ line: [toned("warn", "Beyond its reach:"), place] })),
     ...(applied ? [] : [{ line: ["Add --apply to erase. This cannot be undone."] }]),
     ...issueBlocks("error", problem ? [problem] : []),
   ],

@@ -1,11 +1,13 @@
 // Where a purged text may still be, once no read shows it.
 import {
   type Context,
+  compactStore,
   ERASERS,
   type Graph,
   type Issue,
   issue,
   messageOf,
+  REPLICAS,
   RecallError,
 } from "../../sdk/index.js";
 
@@ -51,8 +53,8 @@ async function eraseCopies(context: Context, spans: Span[]): Promise<Obstacle | 
   );
 }
 
-async function compact({ store }: Context): Promise<Obstacle | undefined> {
-  const cause = await store.compact().then(
+async function compact(context: Context): Promise<Obstacle | undefined> {
+  const cause = await compactStore(context).then(
     (done) => (done ? undefined : issue("store_busy", "Another process is using the store.")),
     (error) => RecallError.from(error).issues[0],
   );
@@ -66,16 +68,28 @@ export async function clearRemnants(
   context: Context,
   ids: string[],
   spans: Span[],
-): Promise<Issue | undefined> {
+): Promise<{ problem?: Issue; beyondReach: string[] }> {
   const inPlugin = await eraseCopies(context, spans);
   const obstacle = (await compact(context)) ?? inPlugin;
+  const beyondReach: string[] = [];
 
   // By id, since a hyperedge's name went with its text.
-  return (
-    obstacle && {
-      code: obstacle.code,
-      message: `The text is still in the store's file, though no read shows it. ${obstacle.message}`,
-      remedy: `${obstacle.first} run \`recall purge ${ids.join(" ")} --apply\`.`,
-    }
-  );
+  const stillIn = (place: string, { code, message, first }: Obstacle): Issue => ({
+    code,
+    message: `The text is still in ${place}, though no read shows it. ${message}`,
+    remedy: `${first} run \`recall purge ${ids.join(" ")} --apply\`.`,
+  });
+  if (obstacle) return { problem: stillIn("the store's file", obstacle), beyondReach };
+
+  try {
+    for (const replica of (await context.extensions(REPLICAS)).flat())
+      beyondReach.push(...(await replica.eraseOlder()));
+
+    return { beyondReach };
+  } catch (error) {
+    const [cause] = RecallError.from(error).issues;
+    const first = "When the server runs and reaches its replica,";
+
+    return { problem: stillIn("the replica", { ...cause, first }), beyondReach };
+  }
 }

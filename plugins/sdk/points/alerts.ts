@@ -8,7 +8,7 @@ export interface Alert {
   /** A `firing` alert is followed by a `resolved` one on recovery. A `notice` stands alone. */
   status: "firing" | "resolved" | "notice";
   /** Only a `commit-status` channel gets a `status`. */
-  cause: "evidence" | "errors" | "test" | "status";
+  cause: "evidence" | "errors" | "test" | "status" | "replica";
   at: string;
   summary: string;
   reasons: string[];

@@ -6,10 +6,12 @@ import {
   type ArchivedTable,
   type ChainLink,
   type Context,
+  compactStore,
   fail,
   loadCredentialFinder,
   messageOf,
   parse,
+  REPLICAS,
   RecallError,
   type Screened,
   type Sql,
@@ -128,6 +130,19 @@ class Rehearsed {
   constructor(readonly merged: ReturnType<typeof merge>) {}
 }
 
+/** The import is committed by now, so what goes wrong here is no error. */
+async function clearPurged(context: Context): Promise<void> {
+  if (!(await compactStore(context).catch(() => false))) {
+    return context.notice("Old pages may still hold text that was purged. Run `recall compact`.");
+  }
+
+  for (const replica of (await context.extensions(REPLICAS)).flat()) {
+    await replica.eraseOlder().catch((error) => {
+      context.notice(`The replica may still hold text that was purged. ${messageOf(error)}`);
+    });
+  }
+}
+
 export async function importArchive(path: string, request: ImportRequest, context: Context) {
   const total = await check(path, request, context);
   const screened = await context.screen(linksIn(path));
@@ -154,9 +169,7 @@ export async function importArchive(path: string, request: ImportRequest, contex
 
   const erased = !request.dryRun && purged.length > 0 && counts.added + counts.rows > 0;
 
-  if (erased && !(await context.store.compact().catch(() => false))) {
-    context.notice("Old pages may still hold text that was purged. Run `recall compact`.");
-  }
+  if (erased) await clearPurged(context);
 
   return { applied: !request.dryRun, ...counts };
 }

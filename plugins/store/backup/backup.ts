@@ -7,6 +7,8 @@ import {
   type Context,
   fail,
   IN_MEMORY,
+  isObject,
+  messageOf,
   parse,
   privateNames,
   readPrivateFile,
@@ -39,8 +41,25 @@ export function changeCopy<Result>(path: string, change: (copy: Connection) => R
   }
 }
 
+/** What is wrong with a copy's pages, if anything is. A fault of this disk is thrown. */
+export function damageIn(path: string): string | undefined {
+  try {
+    const found = changeCopy(path, (copy) => copy.pragma("quick_check(1)", { simple: true }));
+
+    return found === "ok" ? undefined : "it is damaged";
+  } catch (error) {
+    if (isDiskFault(error)) throw error;
+
+    return messageOf(error);
+  }
+}
+
+export function isDiskFault(error: unknown): boolean {
+  return isObject(error) && /^SQLITE_(FULL|IOERR)/.test(String(error.code));
+}
+
 /** A name becomes a path when it is restored, so it must not lead out of its folder. */
-const foldersSchema = z.array(
+export const foldersSchema = z.array(
   z.object({
     name: z.string().regex(/^(?!(wal|shm|journal|backups)$)[a-z][a-z0-9-]*$/),
     files: z.record(z.string().regex(/^[^/\\\0]+\.json$/), z.unknown()),
@@ -67,7 +86,7 @@ function filesIn(store: string, { name, read = privateValue }: StoreFolder): Fol
   return { name, files: Object.fromEntries(names.map((file) => [file, read(join(folder, file))])) };
 }
 
-async function foldersBeside(context: Context): Promise<Folders> {
+export async function foldersBeside(context: Context): Promise<Folders> {
   const declared = await context.extensions(STORE_FOLDERS);
   const folders = declared.map((folder) => filesIn(context.store.path, folder));
 

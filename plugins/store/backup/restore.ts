@@ -8,9 +8,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { fail, isObject, messageOf, whenFree, writePrivateFile } from "../../sdk/index.js";
+import { fail, messageOf, whenFree, writePrivateFile } from "../../sdk/index.js";
 import { demandVacant, withDraftOf } from "../files.js";
-import { changeCopy, type Folders, takeFolders } from "./backup.js";
+import { changeCopy, damageIn, type Folders, isDiskFault, takeFolders } from "./backup.js";
 
 /** SQLite would play a lost store's log over the restored one. */
 const SQLITE_FILES = ["wal", "shm", "journal"];
@@ -20,13 +20,26 @@ const OCCUPIED = {
   remedy: "Stop all that uses it and move it away, or name a new file.",
 };
 
-/** Turns a copy of the backup into a plain store, and gives what it carried. */
-function unpack(draft: string, backup: string): { position: number; folders?: Folders } {
-  try {
-    return changeCopy(draft, (copy) => {
-      if (copy.pragma("quick_check(1)", { simple: true }) !== "ok")
-        throw new Error("it is damaged");
+interface Unpacked {
+  position: number;
+  folders?: Folders;
+  /** For a replica: whether its server had stopped cleanly, so that nothing is lost. */
+  isWhole?: boolean;
+}
 
+export interface Restored extends Omit<Unpacked, "folders"> {
+  store: string;
+  files?: Record<string, number>;
+  setAside?: string;
+}
+
+/** Turns a copy of the backup into a plain store, and gives what it carried. */
+function unpack(draft: string, backup: string): Unpacked {
+  try {
+    const damage = damageIn(draft);
+    if (damage) throw new Error(damage);
+
+    return changeCopy(draft, (copy) => {
       const head = copy.prepare<[], { seq: number | null }>("SELECT max(seq) AS seq FROM journal");
       const position = head.get()?.seq ?? 0;
 
@@ -36,7 +49,7 @@ function unpack(draft: string, backup: string): { position: number; folders?: Fo
       return { position, folders: takeFolders(copy) };
     });
   } catch (error) {
-    if (isObject(error) && /^SQLITE_(FULL|IOERR)/.test(String(error.code))) throw error;
+    if (isDiskFault(error)) throw error;
 
     return fail("file_broken", `${backup} is not a whole backup (${messageOf(error)}).`);
   }
@@ -54,26 +67,19 @@ function setAside(store: string, suffixes: string[]): string | undefined {
 }
 
 /** The store's own file comes last, so there is no moment at which it runs without its policies. */
-export function restoreBackup(request: { file: string; store: string }) {
-  const [backup, store] = [resolve(request.file), resolve(request.store)];
+export function restoreTo(
+  path: string,
+  fill: (draft: string) => Unpacked | Promise<Unpacked>,
+): Promise<Restored> {
+  const store = resolve(path);
   const isNewFolder = !existsSync(dirname(store));
 
-  if (!statSync(backup, { throwIfNoEntry: false })?.isFile()) {
-    fail("file_unreadable", `There is no file ${backup}.`, { field: "file" });
-  }
-  if (statSync(`${backup}-wal`, { throwIfNoEntry: false })?.size) {
-    fail("file_broken", `${backup} is a store with changes in its -wal file, and not a backup.`, {
-      remedy: "Make a backup of it with `recall backup --db`, and restore that.",
-    });
-  }
   demandVacant(store, OCCUPIED);
 
-  return withDraftOf(store, (draft) => {
+  return withDraftOf(store, async (draft) => {
     if (isNewFolder) writeFileSync(join(dirname(store), ".gitignore"), "*\n");
-    copyFileSync(backup, draft);
-    chmodSync(draft, 0o600);
 
-    const { position, folders } = unpack(draft, backup);
+    const { folders, ...unpacked } = await fill(draft);
     demandVacant(store, OCCUPIED);
     const aside = setAside(store, [...SQLITE_FILES, ...(folders ?? []).map(({ name }) => name)]);
 
@@ -86,6 +92,26 @@ export function restoreBackup(request: { file: string; store: string }) {
     whenFree(() => renameSync(draft, store));
     const counts = folders?.map(({ name, files }) => [name, Object.keys(files).length]);
 
-    return { store, position, files: counts && Object.fromEntries(counts), setAside: aside };
+    return { store, ...unpacked, files: counts && Object.fromEntries(counts), setAside: aside };
+  });
+}
+
+export function restoreBackup(request: { file: string; store: string }): Promise<Restored> {
+  const backup = resolve(request.file);
+
+  if (!statSync(backup, { throwIfNoEntry: false })?.isFile()) {
+    fail("file_unreadable", `There is no file ${backup}.`, { field: "file" });
+  }
+  if (statSync(`${backup}-wal`, { throwIfNoEntry: false })?.size) {
+    fail("file_broken", `${backup} is a store with changes in its -wal file, and not a backup.`, {
+      remedy: "Make a backup of it with `recall backup --db`, and restore that.",
+    });
+  }
+
+  return restoreTo(request.store, (draft) => {
+    copyFileSync(backup, draft);
+    chmodSync(draft, 0o600);
+
+    return unpack(draft, backup);
   });
 }

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import {
   type Context,
+  compactStore,
   type HealthCheck,
   plural,
   type ReadSql,
@@ -71,7 +72,8 @@ function beyondRepair(name: string, detail: string): HealthCheck {
   return { name, status: "fail", detail, remedy: RESTORE };
 }
 
-export async function compact({ store }: Context) {
+export async function compact(context: Context) {
+  const { store } = context;
   const size = (): number =>
     [store.path, `${store.path}-wal`].reduce(
       (sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
@@ -79,7 +81,7 @@ export async function compact({ store }: Context) {
     );
 
   const bytesBefore = size();
-  const trimmed = await store.compact();
+  const trimmed = await compactStore(context);
 
   return { bytesBefore, bytesAfter: size(), trimmed };
 }
