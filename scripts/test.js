@@ -23,6 +23,8 @@ const PROGRAMS = [
   },
   { name: "gcc", apt: "gcc", variable: "TEST_CC", suites: "C solver" },
   { name: "openssl", apt: "openssl", probe: "version", variable: "TEST_OPENSSL", suites: "TLS" },
+  { name: "nginx", apt: "nginx-light", probe: "-v", variable: "TEST_NGINX", suites: "proxy" },
+  { name: "caddy", apt: "caddy", probe: "version", variable: "TEST_CADDY", suites: "proxy" },
   { name: "zsh", apt: "zsh", variable: "TEST_ZSH", suites: "zsh completion" },
   { name: "fish", apt: "fish", variable: "TEST_FISH", suites: "fish completion" },
   ...(process.env.TEST_SLOW ? SLOW_PROGRAMS : []),
