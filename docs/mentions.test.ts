@@ -83,8 +83,6 @@ describe("whatever is mentioned exists", async () => {
 
   test("the tools, and the other names in snake case", () => {
     const known = new Set([
-      // nginx's settings.
-      ...["client_max_body_size", "proxy_set_header"],
       ...tools.map(({ name }) => name),
       ...sources.flatMap(([, source]) => source.match(/\w+/g) ?? []),
     ]);

@@ -1,13 +1,18 @@
-// Lints the Python client, its tests, and what runs the benchmarks' peers.
+// Runs Ruff on all Python, and mypy on the packages that users install.
 import { spawnSync } from "node:child_process";
-import { obtain } from "./outside-programs.js";
+import { obtain, voicePython } from "./outside-programs.js";
 
-const [ruff] = obtain([{ name: "ruff" }]);
+const PACKAGES = ["clients/python/recall_client", "clients/livekit/recall_livekit"];
+const MYPY = ["-m", "mypy", "--strict", "--cache-dir", "node_modules/.cache/mypy"];
 
-if (ruff) {
-  const args = ["check", "--no-cache", "clients/python", "bench/peers"];
-  process.exitCode = spawnSync(ruff, args, { stdio: "inherit" }).status ?? 1;
-} else {
-  console.error("The Python client needs ruff, and was not linted. Install it with pip.");
-  process.exitCode = process.env.CI ? 1 : 0;
+for (const [name, command, args] of [
+  ["Ruff", obtain([{ name: "ruff" }])[0], ["check", "--no-cache", "."]],
+  ["mypy", voicePython(), [...MYPY, ...PACKAGES]],
+]) {
+  if (!command) console.error(`${name} could not be installed, and did not run.`);
+
+  const passed = command
+    ? spawnSync(command, args, { stdio: "inherit" }).status === 0
+    : !process.env.CI;
+  if (!passed) process.exitCode = 1;
 }

@@ -1,13 +1,14 @@
-// Builds the Python environment of the solvers' oracles, once, and prints its interpreter's path.
+// Installs a list of pins in the one Python environment, once, and prints its interpreter's path.
+// The list is the argument, or else that of the solvers' oracles.
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const REQUIREMENTS = here("../testing/oracles/requirements.txt");
+const REQUIREMENTS = process.argv[2] ?? here("../testing/oracles/requirements.txt");
 const ENVIRONMENT = here("../node_modules/.cache/oracles");
 const WINDOWS = process.platform === "win32";
 const PYTHON = join(ENVIRONMENT, WINDOWS ? "Scripts/python.exe" : "bin/python");
@@ -31,12 +32,12 @@ function create() {
 }
 
 const pins = createHash("sha256").update(readFileSync(REQUIREMENTS)).digest("hex");
-const stamp = join(ENVIRONMENT, "pins.sha256");
-const exists = existsSync(stamp) && existsSync(PYTHON);
+const stamp = join(ENVIRONMENT, `${basename(REQUIREMENTS)}.sha256`);
 
-if (!exists || readFileSync(stamp, "utf8") !== pins) {
-  console.error("Installing the solvers' oracles.");
+if (!existsSync(PYTHON) || !existsSync(stamp) || readFileSync(stamp, "utf8") !== pins) {
+  console.error(`Installing ${REQUIREMENTS}.`);
 
+  const exists = succeeds(PYTHON, "-c", "import pip");
   const install = ["-m", "pip", "install", "-q", "--disable-pip-version-check", "--no-deps"];
   if (!(exists || create()) || !succeeds(PYTHON, ...install, "-r", REQUIREMENTS)) process.exit(1);
 

@@ -27,12 +27,20 @@ function fromApt(names) {
   }
 }
 
-/** The path or name of each, or undefined if it cannot be had. `name` is its name on conda-forge. */
+/** The Python that has the LiveKit package's pins, mypy among them, or "" if it cannot be had. */
+export function voicePython() {
+  const args = ["scripts/oracles.js", "clients/livekit/requirements-test.txt"];
+
+  return spawnSync(process.execPath, args, { stdio: ["ignore", "pipe", 2], encoding: "utf8" })
+    .stdout;
+}
+
+/** The path or name of each, or undefined if it cannot be had. `conda` is its package, by default `name`. */
 export function obtain(programs) {
   let paths = programs.map(find);
 
   for (const [fetch, packageOf] of [
-    [fromConda, ({ name, conda = true }) => conda && name],
+    [fromConda, ({ name, conda = true }) => (conda === true ? name : conda)],
     [fromApt, ({ apt }) => apt],
   ]) {
     const names = programs

@@ -1,11 +1,26 @@
 // Runs the suites, after finding or fetching the outside programs that some of them need.
 import { spawnSync } from "node:child_process";
-import { obtain } from "./outside-programs.js";
+import { obtain, voicePython } from "./outside-programs.js";
 
 const SLOW_PROGRAMS = [
   { name: "ctest", apt: "cmake", conda: false, variable: "TEST_CTEST", suites: "ctest report" },
   { name: "go", apt: "golang-go", probe: "version", variable: "TEST_GO", suites: "Go report" },
   { name: "mvn", apt: "maven", conda: false, variable: "TEST_MVN", suites: "Maven report" },
+  { name: "docker-compose", variable: "TEST_COMPOSE", suites: "deployment" },
+  { name: "etcd", variable: "TEST_ETCD", suites: "deployment" },
+  {
+    name: "kube-apiserver",
+    conda: "kubernetes-server",
+    variable: "TEST_KUBE_APISERVER",
+    suites: "deployment",
+  },
+  {
+    name: "kubectl",
+    conda: "kubernetes-client",
+    probe: "help",
+    variable: "TEST_KUBECTL",
+    suites: "deployment",
+  },
 ];
 
 /** Each program, by its conda-forge name, with the variable that tells the suites where it is. */
@@ -33,11 +48,15 @@ const PROGRAMS = [
 const paths = Object.fromEntries(
   obtain(PROGRAMS).map((path, at) => [PROGRAMS[at].variable, path ?? ""]),
 );
+const voice = voicePython();
+paths.TEST_VOICE_PYTHON = voice;
+
 const vitest = ["node_modules/vitest/vitest.mjs", "run", ...process.argv.slice(2)];
 const env = { ...process.env, ...paths };
 const { status } = spawnSync(process.execPath, vitest, { stdio: "inherit", env });
 
 const missing = PROGRAMS.filter(({ variable }) => paths[variable] === "");
+if (!voice) missing.push({ name: "Python 3.11 to 3.14, with venv", suites: "LiveKit" });
 
 for (const { name, suites } of missing) {
   console.error(

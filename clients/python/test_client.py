@@ -14,7 +14,10 @@ def fits(value, shape):
     options = typing.get_args(shape)
 
     if typing.is_typeddict(shape):
-        return all(fits(value[key], hint) for key, hint in typing.get_type_hints(shape).items())
+        hints = typing.get_type_hints(shape)
+        keys = shape.__required_keys__ | (hints.keys() & value.keys())
+
+        return all(fits(value[key], hints[key]) for key in keys)
     if typing.get_origin(shape) is list:
         return isinstance(value, list) and all(fits(item, options[0]) for item in value)
     if type(None) in options:

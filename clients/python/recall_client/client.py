@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, urlencode
 
 from .errors import RecallError
@@ -71,11 +71,13 @@ class Recall:
         self, query: str, *, limit: int | None = None, max_tokens: int | None = None
     ) -> Recalled:
         """The best memories for a query, with a correction above what it corrects."""
-        return self.call("memory.recall", query=query, limit=limit, maxTokens=max_tokens)
+        found = self.call("memory.recall", query=query, limit=limit, maxTokens=max_tokens)
+
+        return cast(Recalled, found)
 
     def history(self, ref: str) -> History:
         """A cell's earlier and later versions, oldest first."""
-        return self.call("history", ref=ref)
+        return cast(History, self.call("history", ref=ref))
 
     def forget(self, ref: str, *, reason: str | None = None) -> Admission:
         """Withdraws a cell, and keeps its history."""
@@ -94,7 +96,7 @@ class Recall:
         as_of: str | None = None,
     ) -> Packet:
         """The packet for a task, under a budget."""
-        return self.call("compile", task=task, words=words, tokens=tokens, asOf=as_of)
+        return cast(Packet, self.call("compile", task=task, words=words, tokens=tokens, asOf=as_of))
 
     def gate(self, program: str, *, commit: str | None = None) -> Gate:
         """Evaluates a gate now."""
@@ -107,4 +109,4 @@ class Recall:
         if result["issues"]:
             raise RecallError(result["issues"][0])
 
-        return result
+        return cast(Admission, result)

@@ -11,6 +11,10 @@ class Issue(TypedDict):
     message: str
 
 
+class Scope(TypedDict):
+    project: str
+
+
 class Cell(TypedDict):
     id: str
     handle: str
@@ -20,15 +24,26 @@ class Cell(TypedDict):
     actor: str
     status: str
     effectiveConfidence: float
+    scope: Scope
+    createdAt: str
 
 
-class Admission(TypedDict):
-    """`accepted` is false, and `node` is None, for a write that is held for review."""
+class Related(TypedDict):
+    id: str
+    title: str
 
+
+class _Admitted(TypedDict):
     accepted: bool
     node: Cell | None
     journalId: str | None
     warnings: list[Issue]
+
+
+class Admission(_Admitted, total=False):
+    """`accepted` is false, and `node` is None, for a write that is held for review."""
+
+    related: list[Related]
 
 
 class Memory(TypedDict):
