@@ -123,7 +123,9 @@ describe.skipIf(process.platform !== "linux")("from nothing to a running team", 
   }
 
   async function work(net, server, worker, running) {
-    const workers = await Promise.all([net.run(worker), net.run(worker)]);
+    // A worker is given nowhere to write.
+    const diskless = { ...worker, env: { ...worker.env, HOME: "/dev/null", TMPDIR: "/dev/null" } };
+    const workers = await Promise.all([net.run(diskless), net.run(diskless)]);
     const RECALL_TOKEN = await net.token(server, documented("--role admin"));
     const cli = testCli({ env: { RECALL_DB: "", RECALL_URL: net.url, RECALL_TOKEN } });
     const recall = async (args, input) => {
@@ -144,6 +146,7 @@ describe.skipIf(process.platform !== "linux")("from nothing to a running team", 
     const bundle = { kind: "bundle", title: "Release", members: [{ nodeId: node.id }] };
     const edge = await recall(["hyperedge", "add", "--json", "-"], bundle);
     await recall(["program", "add", edge.id, "--json", "-"], { operation: "gate" });
+    await recall(["remember", "It is not", "--contradicts", node.id]);
     await soon(async () => (await recall(["program", "runs"])).runs[0]?.actor).toBe("worker");
 
     const doctor = await net.exec(["recall", "doctor", "--format", "text"], server.env).done;

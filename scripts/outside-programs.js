@@ -10,7 +10,7 @@ function succeeds(command, args, stdio = "ignore") {
 }
 
 function find({ name, probe = "--version" }) {
-  return [join(TOOLS, "bin", name), name].find((path) => succeeds(path, [probe]));
+  return [join(TOOLS, "bin", name), name].find((path) => succeeds(path, [probe].flat()));
 }
 
 /** Into this checkout, in one environment. */

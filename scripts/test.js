@@ -17,7 +17,7 @@ const SLOW_PROGRAMS = [
   {
     name: "kubectl",
     conda: "kubernetes-client",
-    probe: "help",
+    probe: ["version", "--client"],
     variable: "TEST_KUBECTL",
     suites: "deployment",
   },

@@ -63,7 +63,7 @@ class CallerMemory:
 
         try:
             listing = await self._facts.load()
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - whatever went wrong, the call goes on
             logger.warning("The call goes on without the caller's facts: %r", error)
 
             return "unavailable", [_guidance(prompt.UNAVAILABLE)]
