@@ -60,8 +60,7 @@ export async function workOverHttps(proxy, { underPath = false } = {}) {
     ]).done;
 
   // A proxy may cut off the body of an answer that comes while the upload is still going.
-  const refusal = async (...args) =>
-    (await upload(...args, "-w", "%{http_code}")).stdout.slice(-3);
+  const refusal = async (...args) => (await upload(...args, "-w", "%{http_code}")).stdout.slice(-3);
 
   const page = await openPage(urlOf("localhost"), { ignoreHTTPSErrors: true });
   const shows = (status) =>

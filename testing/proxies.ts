@@ -23,11 +23,14 @@ export const UNDER_A_PATH = {
 };
 
 function edited(file, edits) {
-  return edits.reduce((text, [from, to]) => {
-    if (!text.includes(from)) throw new Error(`${file} has no "${from}".`);
+  return edits.reduce(
+    (text, [from, to]) => {
+      if (!text.includes(from)) throw new Error(`${file} has no "${from}".`);
 
-    return text.replace(from, to);
-  }, readFileSync(join(ROOT, "deploy", "proxy", file), "utf8"));
+      return text.replace(from, to);
+    },
+    readFileSync(join(ROOT, "deploy", "proxy", file), "utf8"),
+  );
 }
 
 const LAUNCHERS = {
