@@ -20,6 +20,7 @@ const OTHERS = [
     "lattice",
     "meaning",
     "limits",
+    "replica",
   ],
 ];
 

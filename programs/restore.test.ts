@@ -82,16 +82,16 @@ test("a declared gate opens by no earlier gate, rollback or override from before
   const s = await declared({
     checks: { unit: {}, canary: {} },
     gates: {
-      staging: { checks: ["unit"] },
-      production: { checks: ["canary"], after: ["staging"] },
+      staging: { require: ["unit"] },
+      production: { require: ["canary"], after: ["staging"] },
     },
   });
   const override = () => s.call("release.override", { gate: "production", reason: "Urgent" });
 
   async function audited() {
     const out = join(temporaryFolder(), "bundle.jsonl");
-    const { decision } = await s.record();
-    await s.call("audit.export", { release: decision.id, out });
+    await s.record();
+    await s.call("release.export", { gate: "production", export: out });
 
     return verifyBundle(out).result.status;
   }

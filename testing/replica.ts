@@ -111,7 +111,7 @@ function keepWriting(recall, clients) {
  * the window. Returns what each round lost.
  */
 export async function loseDisks(replica, rounds) {
-  const random = seeded(rounds);
+  const { random } = seeded(rounds);
   const host = machine(replica);
   const { node: claim } = await host.call("remember", { text: "main is safe to deploy" });
   const members = [{ nodeId: claim.id }];

@@ -67,7 +67,7 @@ describe.skipIf(!process.env.CI && !(WEED && LITESTREAM))("a replica in S3", () 
 
     const copy = join(host.folder, "copy.sqlite3");
     await host.recall(["restore", replica.url, copy]);
-    expect((await host.call("search", { query: "bucket away" }, copy)).hits).toHaveLength(1);
+    expect((await host.call("search", { query: "bucket away" }, copy)).results).toHaveLength(1);
   });
 
   test("a bucket that is away or refuses, or no Litestream, starts no store and writes nothing", async () => {
@@ -112,6 +112,6 @@ describe.skipIf(!process.env.CI && !(WEED && LITESTREAM))("a replica in S3", () 
       code: 2,
       stderr: expect.stringContaining("replica_in_use"),
     });
-    expect((await second.call("status")).stats.cells).toBe(1);
+    expect((await second.call("status")).stats.nodes).toBe(1);
   });
 });

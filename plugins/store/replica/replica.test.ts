@@ -1,22 +1,17 @@
-import {
-  cpSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  truncateSync,
-} from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { ROOT } from "../../../testing/cli.js";
 import { eventually, startReceiver } from "../../../testing/receiver.js";
-import { folderReplica, KEY, LITESTREAM, machine, randomText } from "../../../testing/replica.js";
+import { folderReplica, KEY, LITESTREAM, machine } from "../../../testing/replica.js";
 import { parseAddress } from "./address.js";
+import { CHECKPOINT_FRAMES } from "./wal-guard.js";
 
 const SECRET = { password: "correct horse", value: "hunter two" };
 
-const cells = async (host, db) => (await host.call("status", {}, db)).stats.cells;
+const cells = async (host, db) => (await host.call("status", {}, db)).stats.nodes;
 
 describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
   test("after a clean stop another machine has all of it, and secrets only with the key", async () => {
@@ -111,17 +106,21 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
     const server = await host.serve();
     const early = new Date().toISOString();
 
-    for (let batch = 0; batch < 6; batch += 1) {
-      const proposal = Array.from({ length: 250 }, () => ({
-        content: { title: randomText(), body: randomText(12_000) },
-      }));
+    // Each commit writes pages that no later one does, so none may be missed at a checkpoint.
+    const file = new Database(host.db);
+    file.exec("PRAGMA synchronous = OFF; CREATE TABLE filler (bytes BLOB)");
 
-      await host.call("admit", { proposal });
-      await server.shipped();
-    }
+    for (
+      const until = 3 * CHECKPOINT_FRAMES;
+      file.pragma("page_count", { simple: true }) < until;
+      await sleep(1)
+    )
+      file.exec("INSERT INTO filler VALUES (zeroblob(40000))");
 
-    expect(statSync(`${host.db}-wal`).size).toBeLessThan(statSync(host.db).size);
-    expect(await cells(host, (await restore("running")).json.store)).toBe(1501);
+    file.close();
+    await host.call("remember", { text: "After many writes" });
+    await server.shipped();
+    expect(await cells(host, (await restore("running")).json.store)).toBe(2);
     expect(await host.call("compact")).toMatchObject({ trimmed: true });
     await server.shipped();
 
@@ -134,7 +133,7 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
       expect(readFileSync(join(replica.path, "0000000003.json"), "utf8")).toContain("readyAt"),
     );
     expect((await server.stop()).code).toBe(0);
-    expect(await cells(host, (await restore("again")).json.store)).toBe(1501);
+    expect(await cells(host, (await restore("again")).json.store)).toBe(2);
 
     for (const file of readdirSync(replica.path, { recursive: true }))
       if (file.endsWith(".ltx")) truncateSync(join(replica.path, file), 5000);
