@@ -20,6 +20,9 @@ const OTHERS = [
     "lattice",
     "meaning",
     "limits",
+    "solvers",
+    "canary",
+    "annealer",
     "replica",
   ],
 ];

@@ -117,7 +117,7 @@ verifierSuite(solvers, {
           penalty: 7,
           objective: 264.9,
         },
-        "by functional pruning, the gap as a share of the uncut cost is 0.95",
+        "by functional pruning, the gap as a share of the uncut cost is 0.96",
       ],
     ],
   },

@@ -23,7 +23,8 @@ export type Side = 1 | -1;
 
 /** The log of the wealth after `count` events in `size` trials, against a chance of at most `chance`. */
 function logWealth(count: number, size: number, chance: number): number {
-  let [top, rest] = [LEAST_EVIDENCE, 1];
+  let top = LEAST_EVIDENCE;
+  let rest = 1;
 
   for (const { stake, growth, logShare } of BETS) {
     const term = logShare + stake * count - size * Math.log1p(chance * growth);
@@ -52,8 +53,17 @@ export function quantileArms(values: number[], quantiles: number[]): Arm[] {
     sorted[side > 0 ? rank : length - 1 - rank] ?? side * Infinity;
 
   return quantiles.map((quantile) => {
-    const wealth = (count: number, side: Side) =>
-      logWealth(count, length, side > 0 ? quantile : 1 - quantile);
+    // The searches for neighbouring levels of evidence try nearly the same counts.
+    const [above, below] = [new Map<number, number>(), new Map<number, number>()];
+
+    function wealth(count: number, side: Side): number {
+      const known = side > 0 ? above : below;
+      const value =
+        known.get(count) ?? logWealth(count, length, side > 0 ? quantile : 1 - quantile);
+      known.set(count, value);
+
+      return value;
+    }
 
     return {
       estimate: nth(Math.ceil(quantile * length) - 1, 1),
