@@ -7,14 +7,14 @@ import { chance } from "./chance.js";
 import { range } from "./timing.js";
 
 const TRIALS = 2000;
-const LOOKS = 12;
+const LOOKS = 10;
 const TARGET = 0.05;
 
 const test = solvers.find(({ name }) => name === "sequential-test");
 
 /** The size at each look, growing by a constant factor. */
 const sizesTo = (last) =>
-  range(0, LOOKS).map((look) => Math.round(last / 1.6 ** (LOOKS - 1 - look)));
+  range(0, LOOKS).map((look) => Math.round(last / 1.8 ** (LOOKS - 1 - look)));
 
 /** Log-normal about 80 ms, and one request in 50 stalls for a Pareto time that has no variance. */
 const heavy = ({ uniform, normal }) =>

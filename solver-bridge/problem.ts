@@ -21,6 +21,7 @@ export interface RawInput {
 export function findNonFinite(value: unknown): Path | undefined {
   if (typeof value === "number") return Number.isFinite(value) ? undefined : [];
   if (typeof value !== "object" || value === null) return undefined;
+  if (Array.isArray(value) && value.every(Number.isFinite)) return undefined;
 
   for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     const path = findNonFinite(child);

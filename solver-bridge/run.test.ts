@@ -310,3 +310,25 @@ describe("a long solve", () => {
     expect(await running).toBe("The run was interrupted.");
   });
 });
+
+test("a CSV fills both of a solver's fields, or the one that the JSON lacks", async () => {
+  const s = await open();
+  const run = (name, csv, input) => s.run(name, input, { csv, derive: false });
+  const fitted = { x: [expect.closeTo(1), expect.closeTo(2)] };
+
+  expect((await run("least-squares", "one,t,y\n1,0,1\n1,1,3\n")).result).toEqual(fitted);
+  expect((await run("least-squares", "1,0\n1,1\n", { rhs: [1, 3] })).result).toEqual(fitted);
+  expect((await run("mann-whitney", "old,new\n5,1\n6,2\n7,\n")).result.statistic).toBe(6);
+  expect((await run("mann-whitney", "1\n2\n", { a: [5, 6, 7] })).result.statistic).toBe(6);
+  await expect(run("theil-sen", "1,2,3\n4,5,6\n")).rejects.toThrow("reads `x` and then `y`");
+});
+
+test("a picture comes as text, and only the command line writes a file", async () => {
+  const s = await open();
+
+  expect((await s.run("fft", exampleOf("fft"), { plot: true })).plot).toMatch(/^<svg /);
+  await expect(s.run("fft", exampleOf("fft"), { plot: "a.svg" })).rejects.toThrow(
+    "Only the command line",
+  );
+  await expect(s.run("qubo", QUBO, { plot: true })).rejects.toThrow("draws no picture");
+});

@@ -1,5 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -50,6 +53,46 @@ describe("the command line", () => {
     expect(again.stdout).toContain("answered from the graph");
     expect(again.stdout).toContain(first.json.node.handle);
   });
+
+  test("draws a result into a file, also one that is answered from the graph", async () => {
+    const { recall, folder } = testCli();
+    const run = (...flags) => recall(["solver", "run", "theil-sen", "--csv", "line.csv", ...flags]);
+    writeFileSync(join(folder, "line.csv"), "x,y\n1,3\n2,5\n3,7\n");
+
+    await run("--derive");
+
+    expect((await run("--plot", "fit.svg")).json).toMatchObject({ cached: true, plot: "fit.svg" });
+    expect(readFileSync(join(folder, "fit.svg"), "utf8")).toContain("slope 2, intercept 1");
+    expect((await run("--plot", "line.csv")).error.message).toContain("must end in .svg");
+  });
+
+  test.skipIf(process.platform === "win32")(
+    "says how far a long solve is, and stops at Ctrl-C",
+    async () => {
+      const { recall, env, folder } = testCli();
+      const args = [
+        join(ROOT, "bin", "recall.js"),
+        "solver",
+        "run",
+        "qubo",
+        "--json",
+        "-",
+        "--derive",
+      ];
+      const child = spawn(process.execPath, args, { env, cwd: folder });
+      onTestFinished(() => child.kill());
+      child.stdin.end(JSON.stringify(ENDLESS.input));
+
+      for await (const line of createInterface({ input: child.stderr })) {
+        if (/Still at work after \d+ s\. \S/.test(line)) break;
+      }
+
+      child.kill("SIGINT");
+
+      expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+      expect((await recall(["search", "qubo"])).stdout).not.toContain("qubo problem");
+    },
+  );
 
   test.each([
     ['{"objective": [NaN], "matrix": []}', "not_finite"],

@@ -76,9 +76,17 @@ export function countWhile(length: number, passes: (index: number) => boolean): 
   return low;
 }
 
+/** A list to be filled. Begun with a fraction, it is laid out for fractions and is not copied for the first. */
+export function listOf(length: number): number[] {
+  const list = [0.5];
+  list.length = length;
+
+  return list;
+}
+
 /** Several times as fast as `Array.from`. */
 export function toList(values: Float64Array): number[] {
-  const list: number[] = new Array(values.length);
+  const list = listOf(values.length);
   for (let i = 0; i < values.length; i++) list[i] = values[i] ?? 0;
 
   return list;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { readPrivateFile } from "../../sdk/index.js";
 import { installedNames, pathOf } from "./registry.js";
 
-/** No gate, alert or guard depends on these. */
+/** No gate, alert or guard depends on these. Without `solver`, `checker compare` refuses. */
 export const OPTIONAL = ["memory", "agents", "search", "lattice", "solver", "eval"];
 
 /** Which of them are off is kept beside the store, since it must be known before that opens. */

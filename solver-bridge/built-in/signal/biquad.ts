@@ -2,7 +2,7 @@ import * as z from "zod";
 import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
 import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import { demandLength, demandOneOf, invalid, vector } from "../fields.js";
-import { at, sum } from "../vectors.js";
+import { at } from "../vectors.js";
 import { gainPanel, signalsPanel } from "./response.js";
 
 const designSchema = () =>
@@ -77,16 +77,25 @@ export const biquad = defineSolver({
   verify({ signal, b, a }, { output }, contract) {
     if (output.length !== signal.length) return WRONG_SIZE;
 
-    const errors = signal.map((_, n) => {
-      const terms = [
-        ...b.map((weight, k) => weight * (signal[n - k] ?? 0)),
-        ...a.map((weight, k) => -weight * (output[n - k] ?? 0)),
-      ];
+    const lead = Math.abs(at(a, 0));
+    let worst = 0;
 
-      return relative(sum(terms) / at(a, 0), sum(terms.map(Math.abs)) / Math.abs(at(a, 0)));
-    });
+    for (let n = 0; n < signal.length; n++) {
+      let residual = 0;
+      let size = 0;
 
-    return judgeErrors(errors, contract, "the difference equation");
+      for (let k = 0; k < 3 && k <= n; k++) {
+        const input = (b[k] ?? 0) * (signal[n - k] ?? 0);
+        const feedback = (a[k] ?? 0) * (output[n - k] ?? 0);
+
+        residual += input - feedback;
+        size += Math.abs(input) + Math.abs(feedback);
+      }
+
+      worst = Math.max(worst, relative(residual / lead, size / lead));
+    }
+
+    return judgeErrors([worst], contract, "the difference equation");
   },
 
   describe: ({ signal }) => `${plural(signal.length, "sample")} filtered`,

@@ -19,7 +19,7 @@ function convolve(a: number[], b: number[]): Float64Array {
   if (a.length * b.length > MOST_DIRECT) {
     const padded = quickLength(length);
     const transform = realTransformOf(padded);
-    const bins = transform(a);
+    const bins = transform(a).slice();
 
     return inverseOf(multiply(bins, bins, transform(b)), padded).subarray(0, length);
   }

@@ -3,7 +3,7 @@ import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.j
 import { judgeErrors, relative, WRONG_SIZE } from "../checks.js";
 import { vector } from "../fields.js";
 import { indexed, panel } from "../pictures.js";
-import { at } from "../vectors.js";
+import { at, listOf } from "../vectors.js";
 import { phasors, sumAt } from "./fourier/phasors.js";
 import { realTransformOf } from "./fourier/transform.js";
 import { lengthOf, PROBED, probesBelow } from "./probes.js";
@@ -61,8 +61,7 @@ export const fft = defineSolver({
   solve({ signal }) {
     const { length } = signal;
     const bins = realTransformOf(length)(signal);
-    const re: number[] = new Array(length);
-    const im: number[] = new Array(length);
+    const [re, im] = [listOf(length), listOf(length)];
 
     for (let k = 0; k < length; k++) {
       const isMirrored = 2 * k > length;

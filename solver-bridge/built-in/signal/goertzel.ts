@@ -2,7 +2,8 @@ import * as z from "zod";
 import { closedObject, defineSolver, plural } from "../../../plugins/sdk/index.js";
 import { brief, judgeErrors, refuted, relative, WRONG_SIZE } from "../checks.js";
 import { invalid, vector } from "../fields.js";
-import { at, sum } from "../vectors.js";
+import { at } from "../vectors.js";
+import { sumAt } from "./fourier/phasors.js";
 
 const MAX_FREQUENCIES = 1024;
 
@@ -72,16 +73,10 @@ export const goertzel = defineSolver({
       return refuted("a bin is not at the frequency that was asked for");
     }
 
-    const fullScale = sum(signal.map(Math.abs));
+    const fullScale = signal.reduce((total, sample) => total + Math.abs(sample), 0);
 
     const errors = bins.flatMap((bin) => {
-      let [re, im] = [0, 0];
-
-      signal.forEach((sample, n) => {
-        const phase = 2 * Math.PI * ((n * (bin.frequency / sampleRate)) % 1);
-        re += sample * Math.cos(phase);
-        im -= sample * Math.sin(phase);
-      });
+      const [re, im] = sumAt(signal, 1, -bin.frequency / sampleRate);
 
       return [Math.hypot(bin.re - re, bin.im - im), bin.magnitude - Math.hypot(re, im)];
     });

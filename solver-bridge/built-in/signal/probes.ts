@@ -2,7 +2,7 @@
 // value of the result enters. Its points are drawn afresh, so no solver can aim at them.
 import { randomInt } from "node:crypto";
 import type { Contract } from "../../../plugins/sdk/index.js";
-import { range } from "../vectors.js";
+import { norm, range } from "../vectors.js";
 
 const PROBES = 2;
 
@@ -15,13 +15,10 @@ export const PROBED: Contract = {
 /** Whole numbers from 0 up to, and without, `count`. */
 export const probesBelow = (count: number): number[] => range(PROBES).map(() => randomInt(count));
 
-/** The Euclidean length. */
+/** The Euclidean length, in one pass unless the squares leave the range of a number. */
 export function lengthOf(values: number[]): number {
-  let peak = Number.MIN_VALUE;
   let squares = 0;
+  for (let i = 0; i < values.length; i++) squares += (values[i] ?? 0) * (values[i] ?? 0);
 
-  for (let i = 0; i < values.length; i++) peak = Math.max(peak, Math.abs(values[i] ?? 0));
-  for (let i = 0; i < values.length; i++) squares += ((values[i] ?? 0) / peak) ** 2;
-
-  return peak * Math.sqrt(squares);
+  return squares > 1e-200 && squares < Infinity ? Math.sqrt(squares) : norm(values);
 }

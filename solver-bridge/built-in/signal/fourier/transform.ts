@@ -8,6 +8,9 @@ const RADICES = [4, 2, 5, 3, 7, 11, 13, 17, 19, 23, 29, 31];
 /** Prepared for one length. It may overwrite its input, and its next call its output. */
 type Transform = (values: Float64Array) => Float64Array;
 
+/** The bins from 0 to half the length, of a real signal that is padded with zeros. The next call overwrites them. */
+type RealTransform = (signal: ArrayLike<number>) => Float64Array;
+
 function radicesOf(length: number): number[] | undefined {
   const radices = [];
   let rest = length;
@@ -99,8 +102,7 @@ function transformOf(length: number): Transform {
   return radices ? byPasses(length, radices) : byChirp(length);
 }
 
-/** The bins from 0 to half the length, of a real signal that is padded with zeros to that length. */
-export function realTransformOf(length: number): (signal: ArrayLike<number>) => Float64Array {
+function planFor(length: number): RealTransform {
   const half = length >> 1;
 
   if (length % 2 === 1) {
@@ -119,10 +121,11 @@ export function realTransformOf(length: number): (signal: ArrayLike<number>) => 
   // The even and the odd samples go as the two parts of one signal of half the length.
   const transform = transformOf(half);
   const turns = phasors((half >> 1) + 1, length, -1);
+  const bins = new Float64Array(length + 2);
 
   return (signal) => {
-    const bins = new Float64Array(length + 2);
-    bins.set(signal);
+    for (let n = 0; n < signal.length; n++) bins[n] = signal[n] ?? 0;
+    bins.fill(0, signal.length);
 
     const packed = transform(bins.subarray(0, length));
 
@@ -143,6 +146,15 @@ export function realTransformOf(length: number): (signal: ArrayLike<number>) => 
 
     return bins;
   };
+}
+
+let latest: { length: number; transform: RealTransform } | undefined;
+
+/** The last plan is kept, since making one takes about as long as using it. */
+export function realTransformOf(length: number): RealTransform {
+  if (latest?.length !== length) latest = { length, transform: planFor(length) };
+
+  return latest.transform;
 }
 
 /** The real signal of this length that has these bins, and 0 in any that are missing. */

@@ -16,6 +16,8 @@ const BETS = [0.04, 0.1, 0.2, 0.24, 0.18, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.
   }),
 );
 
+const SETTLED = 1e-12;
+
 export const LEAST_EVIDENCE = Math.log(KEPT);
 
 /** Above a candidate value, or below it. */
@@ -82,6 +84,33 @@ export function quantileArms(values: number[], quantiles: number[]): Arm[] {
   });
 }
 
+/** Where a monotonic function is 0, between a point where it is negative and one where it is not. By Ridders' method. */
+function rootOf(heightAt: (x: number) => number, negative: number, positive: number): number {
+  let low = { x: negative, y: heightAt(negative) };
+  let high = { x: positive, y: heightAt(positive) };
+
+  function narrow(x: number): number {
+    const point = { x, y: heightAt(x) };
+
+    if (point.y < 0) low = point;
+    else high = point;
+
+    return point.y;
+  }
+
+  while (
+    Math.abs(high.x - low.x) > SETTLED * Math.max(low.x, high.x) &&
+    Math.min(-low.y, high.y) > SETTLED
+  ) {
+    const [middle, half, product] = [(low.x + high.x) / 2, (high.x - low.x) / 2, low.y * high.y];
+    const y = narrow(middle);
+
+    narrow(middle - (half * y) / Math.sqrt(y * y - product));
+  }
+
+  return -low.y < high.y ? low.x : high.x;
+}
+
 export function rateArm({ events, trials }: { events: number; trials: number }): Arm {
   function evidence(rate: number, side: Side): number {
     const chance = Math.min(1, Math.max(0, rate));
@@ -97,18 +126,11 @@ export function rateArm({ events, trials }: { events: number; trials: number }):
     evidence,
 
     reach(limit, side) {
-      let [inside, outside] = side > 0 ? [0, 1] : [1, 0];
+      const [inside, outside] = side > 0 ? [0, 1] : [1, 0];
       if (evidence(inside, side) >= limit) return undefined;
       if (evidence(outside, side) < limit) return outside;
 
-      while (Math.abs(outside - inside) > 1e-12 * Math.max(inside, outside)) {
-        const middle = (inside + outside) / 2;
-
-        if (evidence(middle, side) < limit) inside = middle;
-        else outside = middle;
-      }
-
-      return outside;
+      return rootOf((rate) => evidence(rate, side) - limit, inside, outside);
     },
   };
 }
