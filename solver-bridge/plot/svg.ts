@@ -118,7 +118,7 @@ function rules(frame: Frame, { rules: all = [] }: PlotPanel): string[] {
     if (Number.isNaN(at)) return [];
 
     const line = "x" in rule ? `M${at} ${TOP}V${BOTTOM}` : `M${LEFT} ${at}H${RIGHT}`;
-    const place: Point = "x" in rule ? [at + 4, BOTTOM - 6] : [RIGHT - 4, at - 4];
+    const place: Point = "x" in rule ? [at + 4, BOTTOM - 40] : [RIGHT - 4, at - 4];
     const label = rule.label ? [text(place, rule.label, "x" in rule ? "start" : "end")] : [];
 
     return [`<path d="${line}" stroke="#555" stroke-dasharray="4 4"/>`, ...label];
