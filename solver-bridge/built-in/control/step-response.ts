@@ -52,7 +52,7 @@ function* orbit(matrix: Matrix, start: number[], count: number): Generator<Float
     state = before.map((_, i) => {
       const row = rows[i] ?? before;
       let total = 0;
-      for (let j = 0; j < row.length; j++) total += (row[j] ?? 0) * (before[j] ?? 0);
+      for (let j = 0; j < row.length; j++) total += Number(row[j]) * Number(before[j]);
 
       return total;
     });

@@ -62,8 +62,8 @@ function tabulate({ values, weights }: Problem, room: number) {
     const taken = new Uint8Array(room + 1);
 
     for (let left = room; left >= weight; left--) {
-      const total = (best[left - weight] ?? 0) + value;
-      if (total <= (best[left] ?? 0)) continue;
+      const total = Number(best[left - weight]) + value;
+      if (total <= Number(best[left])) continue;
 
       best[left] = total;
       taken[left] = 1;

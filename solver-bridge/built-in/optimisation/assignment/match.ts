@@ -1,32 +1,54 @@
-import { addAt, type Vector } from "../../vectors.js";
+import type { Vector } from "../../vectors.js";
 
 export const FREE = -1;
 
 /** The state of a search for the shortest path from one row to a free column. */
 interface Search {
-  sign: number;
-  costs: Vector[];
   rowOf: Int32Array;
+  /** While a column is settled its price is −∞ and its distance ∞, so that a scan needs no test. */
   prices: Float64Array;
   distances: Float64Array;
   reachedFrom: Int32Array;
-  /** The columns, of which the first `open` are not settled yet. */
-  order: Int32Array;
-  open: number;
 }
 
-/** Starts at a row, and gives its nearest column. Among ties, a free one ends the search soonest. */
-function begin({ sign, rowOf, prices, distances }: Search, cost: Vector): number {
+/** Several times faster than a typed array's own `set`. */
+function copyInto(target: Float64Array, values: Vector, factor: number): Float64Array {
+  for (let i = 0; i < target.length; i++) target[i] = factor * Number(values[i]);
+
+  return target;
+}
+
+/**
+ * Offers each open column a path through a row, and gives the nearest. Among ties a free one ends
+ * the search. No column can be nearer than `floor`.
+ */
+function relax(
+  search: Search,
+  row: number,
+  cost: Float64Array,
+  offset: number,
+  floor: number,
+): number {
+  const { rowOf, prices, distances, reachedFrom } = search;
   let nearest = 0;
-  let least = Number.POSITIVE_INFINITY;
+  let least = Number.MAX_VALUE;
 
-  distances.set(cost);
+  for (let column = 0; column < cost.length; column++) {
+    const through = offset + Number(cost[column]) - Number(prices[column]);
+    let distance = Number(distances[column]);
 
-  for (let column = 0; column < distances.length; column++) {
-    const distance = sign * (distances[column] ?? 0) - (prices[column] ?? 0);
-    distances[column] = distance;
+    if (through < distance) {
+      distance = through;
+      distances[column] = through;
+      reachedFrom[column] = row;
+    }
 
-    if (distance <= least && (distance < least || rowOf[column] === FREE)) {
+    if (distance > least) continue;
+
+    const isFree = rowOf[column] === FREE;
+    if (isFree && distance <= floor) return column;
+
+    if (isFree || distance < least) {
       least = distance;
       nearest = column;
     }
@@ -35,66 +57,27 @@ function begin({ sign, rowOf, prices, distances }: Search, cost: Vector): number
   return nearest;
 }
 
-/** A typed array is read several times faster. Many rows are read only once, and need none. */
-function costOf({ costs }: Search, row: number): Float64Array {
-  const given = costs[row] ?? [];
-  const cost = given instanceof Float64Array ? given : new Float64Array(given);
-  costs[row] = cost;
-
-  return cost;
-}
-
-/** Offers the open columns a path through a settled one and its row. Gives the nearest's place. */
-function relax(search: Search, settled: number, row: number): number {
-  const cost = costOf(search, row);
-  const { sign, rowOf, prices, distances, reachedFrom, order, open } = search;
-  const offset = (distances[settled] ?? 0) - (sign * (cost[settled] ?? 0) - (prices[settled] ?? 0));
-  let nearest = 0;
-  let least = Number.POSITIVE_INFINITY;
-
-  for (let place = 0; place < open; place++) {
-    const column = order[place] ?? 0;
-    const through = offset + sign * (cost[column] ?? 0) - (prices[column] ?? 0);
-    let distance = distances[column] ?? 0;
-
-    if (through < distance) {
-      distance = through;
-      distances[column] = through;
-      reachedFrom[column] = row;
-    }
-
-    if (distance <= least && (distance < least || rowOf[column] === FREE)) {
-      least = distance;
-      nearest = place;
-    }
-  }
-
-  return nearest;
-}
-
 /** The free column that is nearest to a row. `reachedFrom` leads back from it. */
-function pathFrom(search: Search, first: number): number {
-  const { costs, rowOf, prices, distances, reachedFrom, order } = search;
-  let column = begin(search, costs[first] ?? []);
+function pathFrom(search: Search, costs: Float64Array[], first: number, own: Float64Array): number {
+  const { rowOf, prices, distances } = search;
+  const settled: { column: number; price: number; distance: number }[] = [];
 
-  reachedFrom[column] = first;
-  if (rowOf[column] === FREE) return column;
+  distances.fill(Number.POSITIVE_INFINITY);
 
-  reachedFrom.fill(first);
-  search.open = order.length;
-  for (let place = 0; place < order.length; place++) order[place] = place;
+  let column = relax(search, first, own, 0, Number.NEGATIVE_INFINITY);
 
-  for (let place = column, row = rowOf[column] ?? FREE; row !== FREE; row = rowOf[column] ?? FREE) {
-    search.open -= 1;
-    order[place] = order[search.open] ?? 0;
-    order[search.open] = column;
+  for (let row = Number(rowOf[column]); row !== FREE; row = Number(rowOf[column])) {
+    const [price, distance] = [Number(prices[column]), Number(distances[column])];
+    const cost = costs[row] ?? own;
 
-    place = relax(search, column, row);
-    column = order[place] ?? 0;
+    settled.push({ column, price, distance });
+    prices[column] = Number.NEGATIVE_INFINITY;
+    distances[column] = Number.POSITIVE_INFINITY;
+    column = relax(search, row, cost, distance - (Number(cost[column]) - price), distance);
   }
 
-  for (const settled of order.subarray(search.open)) {
-    addAt(prices, settled, Math.min(0, (distances[settled] ?? 0) - (distances[column] ?? 0)));
+  for (const each of settled) {
+    prices[each.column] = each.price + Math.min(0, each.distance - Number(distances[column]));
   }
 
   return column;
@@ -104,25 +87,26 @@ function pathFrom(search: Search, first: number): number {
  * The column of least sign × cost for each row, of which there are no more than columns. Each row
  * joins by a shortest augmenting path (Jonker and Volgenant). At the `prices`, each likes its own best.
  */
-export function match(costs: Vector[], sign: number) {
-  const width = costs[0]?.length ?? 0;
-  const columnOf = new Int32Array(costs.length).fill(FREE);
+export function match(rows: Vector[], sign: number) {
+  const width = rows[0]?.length ?? 0;
+  const cells = new Float64Array(rows.length * width);
+  const costs = rows.map((row, i) =>
+    copyInto(cells.subarray(i * width, (i + 1) * width), row, sign),
+  );
+
+  const columnOf = new Int32Array(rows.length).fill(FREE);
   const search: Search = {
-    sign,
-    costs: [...costs],
     rowOf: new Int32Array(width).fill(FREE),
     prices: new Float64Array(width),
     distances: new Float64Array(width),
     reachedFrom: new Int32Array(width),
-    order: new Int32Array(width),
-    open: width,
   };
   const { rowOf, reachedFrom, prices } = search;
 
-  for (const first of costs.keys()) {
-    for (let column = pathFrom(search, first); column !== FREE; ) {
-      const row = reachedFrom[column] ?? 0;
-      const before = columnOf[row] ?? FREE;
+  for (const [first, own] of costs.entries()) {
+    for (let column = pathFrom(search, costs, first, own); column !== FREE; ) {
+      const row = Number(reachedFrom[column]);
+      const before = Number(columnOf[row]);
 
       rowOf[column] = row;
       columnOf[row] = column;

@@ -15,11 +15,10 @@ const ROUNDING = 1e-12;
 
 export function transposed(matrix: number[][]): Float64Array[] {
   const [height, width] = [matrix.length, matrix[0]?.length ?? 0];
-  const [cells, row] = [new Float64Array(height * width), new Float64Array(width)];
+  const cells = new Float64Array(height * width);
 
-  for (const [i, given] of matrix.entries()) {
-    row.set(given);
-    for (let j = 0; j < width; j++) cells[j * height + i] = row[j] ?? 0;
+  for (const [i, row] of matrix.entries()) {
+    for (let j = 0; j < width; j++) cells[j * height + i] = Number(row[j]);
   }
 
   return range(width).map((j) => cells.subarray(j * height, (j + 1) * height));
@@ -30,15 +29,13 @@ function regret(choices: Choice[], sign: number, prices: Float64Array): number {
   const taken = new Set(choices.map(([, column]) => column));
   if (prices.some((price, j) => price > 0 || (price < 0 && !taken.has(j)))) return Number.NaN;
 
-  const line = new Float64Array(prices.length);
   let total = 0;
 
   for (const [cost, column] of choices) {
     let least = Number.POSITIVE_INFINITY;
-    line.set(cost);
 
-    for (let j = 0; j < line.length; j++) {
-      const net = sign * (line[j] ?? 0) - (prices[j] ?? 0);
+    for (let j = 0; j < cost.length; j++) {
+      const net = sign * Number(cost[j]) - Number(prices[j]);
       if (net < least) least = net;
     }
 

@@ -12,7 +12,7 @@ export class Symmetric {
   /** To one entry and its mirror image, for j ≤ i. */
   add(i: number, j: number, value: number): void {
     const row = this.#rows[i];
-    if (row) row[j] = (row[j] ?? 0) + value;
+    if (row) row[j] = Number(row[j]) + value;
     if (j < (this.#firsts[i] ?? 0)) this.#firsts[i] = j;
   }
 
@@ -23,15 +23,15 @@ export class Symmetric {
     for (const [i, row] of this.#rows.entries()) {
       for (let j = firsts[i] ?? 0; j <= i; j++) {
         const other = this.#rows[j] ?? row;
-        let rest = row[j] ?? 0;
+        let rest = Number(row[j]);
 
         for (let k = Math.max(firsts[i] ?? 0, firsts[j] ?? 0); k < j; k++) {
-          rest -= (row[k] ?? 0) * (other[k] ?? 0);
+          rest -= Number(row[k]) * Number(other[k]);
         }
 
         if (j === i && !(rest > 0)) return false;
 
-        row[j] = j === i ? Math.sqrt(rest) : rest / (other[j] ?? 0);
+        row[j] = j === i ? Math.sqrt(rest) : rest / Number(other[j]);
       }
     }
 
@@ -44,14 +44,14 @@ export class Symmetric {
     const rows = [...this.#rows.entries()];
 
     for (const [i, row] of rows) {
-      let rest = x[i] ?? 0;
-      for (let k = this.#firsts[i] ?? 0; k < i; k++) rest -= (row[k] ?? 0) * (x[k] ?? 0);
-      x[i] = rest / (row[i] ?? 0);
+      let rest = Number(x[i]);
+      for (let k = this.#firsts[i] ?? 0; k < i; k++) rest -= Number(row[k]) * Number(x[k]);
+      x[i] = rest / Number(row[i]);
     }
 
     for (const [i, row] of rows.reverse()) {
-      const value = (x[i] ?? 0) / (row[i] ?? 0);
-      for (let k = this.#firsts[i] ?? 0; k < i; k++) x[k] = (x[k] ?? 0) - (row[k] ?? 0) * value;
+      const value = Number(x[i]) / Number(row[i]);
+      for (let k = this.#firsts[i] ?? 0; k < i; k++) x[k] = Number(x[k]) - Number(row[k]) * value;
       x[i] = value;
     }
 

@@ -102,7 +102,7 @@ function minimise(program: Program, limits: Limit[], centre: Float64Array, penal
 
         addAt(gradient, column, push * at(weights, k));
         for (let l = 0; l <= k; l++)
-          hessian.add(column, columns[l] ?? 0, stiffness * (weights[l] ?? 0));
+          hessian.add(column, columns[l] ?? 0, stiffness * Number(weights[l]));
       }
     }
 

@@ -21,7 +21,7 @@ export function shortest(durations: number[], machines: number): number[][] {
       let least = alone;
 
       for (let part = set; part > 0; part = (part - 1) & set) {
-        const span = Math.max(loads[part] ?? 0, before[set ^ part] ?? 0);
+        const span = Math.max(Number(loads[part]), Number(before[set ^ part]));
         if (span >= least) continue;
 
         least = span;

@@ -15,7 +15,7 @@ export function citiesOf({ distances, points = [] }: Problem): Cities {
   if (distances) {
     return {
       size: distances.length,
-      distance: (from, to) => (from === to ? 0 : (distances[from]?.[to] ?? Number.NaN)),
+      distance: (from, to) => (from === to ? 0 : Number(distances[from]?.[to])),
     };
   }
 
@@ -25,8 +25,8 @@ export function citiesOf({ distances, points = [] }: Problem): Cities {
   return {
     size: points.length,
     distance(from, to) {
-      const across = (xs[from] ?? 0) - (xs[to] ?? 0);
-      const up = (ys[from] ?? 0) - (ys[to] ?? 0);
+      const across = Number(xs[from]) - Number(xs[to]);
+      const up = Number(ys[from]) - Number(ys[to]);
 
       return Math.sqrt(across * across + up * up);
     },

@@ -130,7 +130,7 @@ export function writeModel(
   const next = starts.slice();
 
   function link(from: number, to: number, coupling: number): void {
-    const units = Math.floor(coupling * (perUnit[to] ?? 0) + 0.5);
+    const units = Math.floor(coupling * Number(perUnit[to]) + 0.5);
     fields[to] = (fields[to] ?? 0) - units;
 
     if (dense) {
