@@ -122,6 +122,7 @@ export {
   type Requirement,
   releaseOf,
 } from "../../schemas/gates/release-params.js";
+export { RESTORES, restoreDoubts } from "../../schemas/gates/restore.js";
 export { scoreOf } from "../../schemas/gates/score.js";
 export { type Issue, issueSchema } from "../../schemas/issue.js";
 export { type ChainLink, verifyChain } from "../../schemas/journal/chain.js";
@@ -242,6 +243,8 @@ export {
   writeSchemas,
 } from "../../schemas/write.js";
 export { loadCredentialFinder, loadRedactor } from "./credentials/load.js";
+export { CSV_BYTES, type Csv, csvFields, NOT_FINITE } from "./csv/format.js";
+export { loadCsvReader } from "./csv/load.js";
 export { contribute, defineBuiltIn, defineOperation, definePlugin, READ, WRITE } from "./define.js";
 export { writeAtomically } from "./files/atomic-write.js";
 export { configBytes, parseConfig } from "./files/config-file.js";
@@ -287,6 +290,7 @@ export {
   relatedSchema,
   withRelated,
 } from "./points/related.js";
+export { compactStore, REPLICAS, type Replica } from "./points/replicas.js";
 export {
   BACKGROUND_TASKS,
   type BackgroundTask,
@@ -430,6 +434,7 @@ export {
   tellDrift,
 } from "./reading/policy.js";
 export { fallenPremises } from "./reading/premises.js";
+export { restoreIn } from "./reading/restore.js";
 export { staleness } from "./reading/staleness.js";
 export { written } from "./reading/written.js";
 export {
