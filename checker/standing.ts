@@ -9,10 +9,12 @@ import {
   digestsIn,
   type Graph,
   inLanes,
+  isReportedSince,
   isTracked,
   lacksOf,
   type Report,
   type ReportDetail,
+  restoreIn,
   restsOn,
   stillEarned,
   worst,
@@ -86,6 +88,18 @@ export function standingOf(graph: Graph, check: string, commit: string, applied?
       reason: "it has not been judged by its present rules",
       id: deciding.report.id,
     };
+  }
+
+  const restore = restoreIn(graph);
+
+  if (
+    restore &&
+    verdict === "verified" &&
+    !conclusions.every((each) => isReportedSince(each, restore))
+  ) {
+    const reason = "the store was restored since, and may have lost a later report";
+
+    return { check, verdict: "partial", reason, id: deciding?.report.id };
   }
 
   return deciding

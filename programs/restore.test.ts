@@ -90,8 +90,8 @@ test("a declared gate opens by no earlier gate, rollback or override from before
 
   async function audited() {
     const out = join(temporaryFolder(), "bundle.jsonl");
-    await s.record();
-    await s.call("release.export", { gate: "production", export: out });
+    const { decision } = await s.record();
+    await s.call("audit.export", { release: decision.id, out });
 
     return verifyBundle(out).result.status;
   }
@@ -114,4 +114,26 @@ test("a declared gate opens by no earlier gate, rollback or override from before
   await restore(s);
   await override();
   expect(await s.gate()).toMatchObject({ status: "pass", overridden: true });
+});
+
+test("after a restore, `checker gate` waits too, and no older verdict is carried over", async () => {
+  const s = await declared(
+    { checks: { unit: { paths: ["src/**"] } }, gates: { production: {} } },
+    { files: { "src/main.js": "1" } },
+  );
+  const passes = async () => (await s.call("checker.gate", { ref: "HEAD", dir: s.dir })).passed;
+
+  await s.ingest("unit");
+  s.commit({ "notes.md": "1" });
+  expect([(await s.reuse("unit")).reused, await passes()]).toEqual([true, true]);
+
+  await restore(s);
+  expect([(await s.reuse("unit")).reused, await passes(), await s.status()]).toEqual([
+    false,
+    false,
+    "inconclusive",
+  ]);
+
+  await s.ingest("unit");
+  expect([await passes(), await s.status()]).toEqual([true, "pass"]);
 });

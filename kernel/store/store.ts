@@ -197,9 +197,17 @@ export class Store {
 
   /** Rewrites the file and empties the WAL. False if a reader kept old pages in use. */
   async compact(): Promise<boolean> {
-    const checkpoint = () => this.sql.get<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)");
+    await this.#whenFree("VACUUM", () => undefined);
 
-    return (await this.#whenFree("VACUUM", checkpoint))?.busy === 0;
+    // SQLite waits for readers, but not for another process's checkpoint, and then knows no `log`.
+    for (
+      const deadline = Date.now() + this.#lockTimeoutMs;
+      ;
+      await setTimeout(MAX_RETRY_DELAY_MS)
+    ) {
+      const { busy, log } = this.#checkpoint();
+      if (log !== -1 || busy === 0 || Date.now() > deadline) return busy === 0;
+    }
   }
 
   /** Fills an empty file from one snapshot, and returns the last journal position in it. */
@@ -224,6 +232,14 @@ export class Store {
 
   close(): void {
     this.#db.close();
+  }
+
+  #checkpoint(): { busy?: number; log?: number } {
+    try {
+      return this.sql.get("PRAGMA wal_checkpoint(TRUNCATE)") ?? {};
+    } catch (error) {
+      throw storeError(error, this.path);
+    }
   }
 
   #commitGroup = (): void => {

@@ -122,7 +122,7 @@ export {
   type Requirement,
   releaseOf,
 } from "../../schemas/gates/release-params.js";
-export { RESTORES, restoreDoubts } from "../../schemas/gates/restore.js";
+export { isReportedSince, RESTORES, restoreDoubts } from "../../schemas/gates/restore.js";
 export { scoreOf } from "../../schemas/gates/score.js";
 export { type Issue, issueSchema } from "../../schemas/issue.js";
 export { type ChainLink, verifyChain } from "../../schemas/journal/chain.js";
