@@ -61,7 +61,7 @@ describe("claims", () => {
 
     expect(shown).toMatchObject({ kind: "computation", effectiveConfidence: 0.99 });
     expect(JSON.parse(shown.body)).toMatchObject({
-      solver: { name: "qubo", version: "1" },
+      solver: { name: "qubo", version: "2" },
       inputDigest,
       seed: 7,
       contract: { kind: "exact" },
