@@ -75,8 +75,8 @@ export class Shipment {
   }
 
   async #watch(): Promise<void> {
-    const sync = async (): Promise<void> => {
-      const limitMs = PATIENCE.ms + PATIENCE.msPerFrame * this.#guard.frames;
+    const sync = async (frames: number): Promise<void> => {
+      const limitMs = PATIENCE.ms + PATIENCE.msPerFrame * frames;
       const timer = setTimeout(() => this.end(), limitMs);
 
       await this.#litestream.sync(false).finally(() => clearTimeout(timer));

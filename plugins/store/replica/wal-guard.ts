@@ -31,12 +31,6 @@ export class WalGuard {
     this.#locker = new Driver(db, { fileMustExist: true, timeout: 0 });
   }
 
-  get frames(): number {
-    const query = this.#locker.prepare<[], { log: number }>("PRAGMA wal_checkpoint(NOOP)");
-
-    return query.get()?.log ?? 0;
-  }
-
   /** A read does not hold a WAL that was wholly checkpointed when it began, so a page is written after it. */
   async begin(): Promise<void> {
     beginRead(this.#reader);
@@ -50,8 +44,8 @@ export class WalGuard {
    * Has the WAL started afresh, if it is long. If `sync` fails, the lock may still be held: end
    * Litestream, and then close this.
    */
-  async shorten(sync: () => Promise<void>): Promise<void> {
-    const { frames } = this;
+  async shorten(sync: (frames: number) => Promise<void>): Promise<void> {
+    const frames = this.#frames();
 
     if (frames < this.#left) this.#left = 0;
     if (frames < this.#left + CHECKPOINT_FRAMES) return;
@@ -60,21 +54,27 @@ export class WalGuard {
     beginRead(this.#spare);
     this.#reader.exec("COMMIT");
     [this.#reader, this.#spare] = [this.#spare, this.#reader];
-    await sync();
+    await sync(frames);
     if (!(await this.#lock())) return;
 
     this.#reader.exec("COMMIT");
-    await sync();
+    await sync(frames);
     beginRead(this.#reader);
     this.#locker.exec("ROLLBACK");
 
     // It must see the new start before that reaches its old place, or it copies the whole store.
-    await sync();
-    this.#left = this.frames;
+    await sync(frames);
+    this.#left = this.#frames();
   }
 
   close(): void {
     for (const connection of [this.#reader, this.#spare, this.#locker]) connection.close();
+  }
+
+  #frames(): number {
+    const query = this.#locker.prepare<[], { log: number }>("PRAGMA wal_checkpoint(NOOP)");
+
+    return query.get()?.log ?? 0;
   }
 
   /** False if a long write has it. */
