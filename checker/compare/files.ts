@@ -131,8 +131,8 @@ async function dataIn(
   if (measure === "latency" || (!measure && counts.length === 0))
     return latenciesIn(rows, names, Boolean(measure));
 
-  if (names.length === 1 && /success|^ok$|pass/i.test(names[0] ?? "")) {
-    refuse("The column seems to mark successes.", "Give 1 for an error, and otherwise 0.");
+  if (names.some((name) => /success|^ok$|pass|good|2xx/i.test(name))) {
+    refuse("A column seems to count successes.", "Give the errors, and name them with --column.");
   }
 
   return countsIn(
@@ -152,9 +152,13 @@ export async function readBoth(
   const read = (side: Side): Promise<Data> =>
     dataIn(pathOf(side), input, (message) => notice(`In the ${side}: ${message}`)).catch(
       (error) => {
-const [first] = RecallError.from(error).issues;
+        const [first] = RecallError.from(error).issues;
 
-throw new RecallError({ ...first, field: side, message: `In the ${side}: ${first.message}` });
+        throw new RecallError({
+          ...first,
+          field: side,
+          message: `In the ${side}: ${first.message}`,
+        });
       },
     );
 

@@ -121,3 +121,16 @@ test("it carries the licences of what it holds, and cannot run when cut short", 
 
   expect((await start(process.execPath, [half]).done).stderr).toContain("SyntaxError");
 });
+
+test("it reads a canary's files, and has the server's solver judge them", async () => {
+  const s = await withClient();
+  const line = "checker compare unit --baseline out/old.csv --candidate out/new.csv";
+  const counts = (errors) => `errors,requests\n${errors},50000\n`;
+
+  writeFiles(s.dir, { "out/old.csv": counts(2), "out/new.csv": counts(3) });
+  expect((await s.client(line)).json).toMatchObject({ verdict: "verified", commit: s.head });
+
+  writeFiles(s.dir, { "out/new.csv": "" });
+  expect((await s.client(line)).error).toMatchObject({ code: "invalid_input", field: "candidate" });
+  expect((await s.recall("checker ledger")).json.ledger[0].verdict).toBe("error");
+});

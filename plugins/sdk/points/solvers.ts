@@ -71,7 +71,7 @@ export const csvTargetSchema = lazy(() =>
   closedObject({
     field: z.string().min(1),
     shape: z.enum(["vector", "matrix", "labels", "edges", "samples"]),
-    /** The field that the last column fills, unless the JSON has it. `samples` needs one. */
+    /** The field that the last column fills, unless the JSON has it. With `samples`, the second sample. */
     last: z.string().min(1).optional(),
   }),
 );
