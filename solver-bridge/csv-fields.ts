@@ -18,7 +18,13 @@ export async function fieldsIn(
     return { fields: { [name]: value }, notices };
   }
 
-  const { value, notices } = readCsv(csv, shape === "samples" ? shape : "matrix");
+  // Columns that bear the fields' own names are those fields, in whatever order they stand.
+  const choose = (names: string[]): string[] =>
+    shape !== "matrix" &&
+    [field, last].every((own) => names.some((name) => name.toLowerCase() === own.toLowerCase()))
+      ? [field, last]
+      : [];
+  const { value, notices } = readCsv({ ...csv, choose }, shape === "samples" ? shape : "matrix");
   const rows = rowsOf(value);
   if (shape === "samples") return { fields: { [field]: rows[0], [last]: rows[1] }, notices };
 

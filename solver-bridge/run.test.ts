@@ -320,6 +320,7 @@ test("a CSV fills both of a solver's fields, or the one that the JSON lacks", as
   expect((await run("least-squares", "1,0\n1,1\n", { rhs: [1, 3] })).result).toEqual(fitted);
   expect((await run("mann-whitney", "old,new\n5,1\n6,2\n7,\n")).result.statistic).toBe(6);
   expect((await run("mann-whitney", "1\n2\n", { a: [5, 6, 7] })).result.statistic).toBe(6);
+  expect((await run("theil-sen", "Y,note,X\n1,a,0\n5,b,2\n")).result.slope).toBe(2);
   await expect(run("theil-sen", "1,2,3\n4,5,6\n")).rejects.toThrow("reads `x` and then `y`");
 });
 
