@@ -156,7 +156,7 @@ export const PROBLEMS = {
     weights: many(300, () => 1 + below(1000)),
     capacity: 40_000,
   }),
-  "set-cover": () => ({ sets: many(100, () => many(6, () => below(60))) }),
+  "set-cover": () => ({ sets: many(60, () => many(6, () => below(40))) }),
   makespan: () => ({ durations: many(20_000, () => 1 + below(1000)), machines: 50 }),
   tsp: () => ({ points: matrix(200, 2) }),
   qubo: () => ({ terms: sparseTerms(2000) }),

@@ -24,6 +24,7 @@ const LARGE = [
   ["assignment", "1,000 × 1,000", () => costs(1000)],
   ["kalman", "4 states, 20,000 steps", () => tracking(4, 20_000)],
   ["kalman", "16 states, 3,000 steps", () => tracking(16, 3000)],
+  ["kalman", "32 states, 900 steps", () => tracking(32, 900)],
 ];
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

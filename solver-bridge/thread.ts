@@ -1,6 +1,7 @@
 // The entry of a solver thread. It has a bundle of its own, which also exports the built-in solvers.
 import type { MessagePort } from "node:worker_threads";
 import { fail, RecallError, type Solver, type SolverAnswer } from "../plugins/sdk/index.js";
+import { packed, unpacked } from "./packing.js";
 import type { RawInput } from "./problem.js";
 import { type Cost, directSteps, type Posed, type Watcher } from "./steps.js";
 
@@ -58,7 +59,7 @@ export default async function handle(task: Task): Promise<Reply<unknown>> {
   };
 
   try {
-    return { value: await perform(task, watcher), cost };
+    return { value: packed(await perform(unpacked(task), watcher)), cost };
   } catch (error) {
     if (error instanceof RecallError) return { issues: error.issues };
 

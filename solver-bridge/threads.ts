@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { MessageChannel } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { lazy, RecallError, type Solver } from "../plugins/sdk/index.js";
+import { packed, unpacked } from "./packing.js";
 import type { Steps, Watcher } from "./steps.js";
 import type { Reply, Task } from "./thread.js";
 
@@ -47,7 +48,7 @@ export function threadSteps(
 ): Steps {
   async function call<Value>(request: Task["request"]): Promise<Value> {
     const { port1: inbox, port2: port } = new MessageChannel();
-    const task: Task = { module, name, port, request };
+    const task = packed({ module, name, port, request } satisfies Task);
 
     inbox.on("message", watcher.progress);
 
@@ -58,7 +59,7 @@ export function threadSteps(
 
     watcher.spent(reply.cost);
 
-    return reply.value;
+    return unpacked(reply.value);
   }
 
   return {

@@ -11,6 +11,7 @@ import {
   MAX_VALUES,
   vector,
 } from "../../fields.js";
+import { asRow } from "./rows.js";
 
 const MAX_DIMENSION = 32;
 const MAX_STEPS = 100_000;
@@ -70,6 +71,16 @@ export const modelSchema = () =>
   });
 
 export type Model = z.output<ReturnType<typeof modelSchema>>;
+
+export const inRows = (model: Model): Model => ({
+  measurements: model.measurements.map(asRow),
+  transition: model.transition.map(asRow),
+  observation: model.observation.map(asRow),
+  processNoise: model.processNoise.map(asRow),
+  measurementNoise: model.measurementNoise.map(asRow),
+  initialState: asRow(model.initialState),
+  initialCovariance: model.initialCovariance.map(asRow),
+});
 
 export const estimatesSchema = () =>
   z.object({

@@ -1,11 +1,14 @@
 import { Matrix, pseudoInverse } from "ml-matrix";
 import { defineSolver, plural } from "../../../../plugins/sdk/index.js";
 import { type Estimates, estimatesSchema, type Model, modelSchema } from "./model.js";
-import { filter, kalman, sandwich, statesPlot } from "./solver.js";
+import { filter, kalman, statesPlot } from "./solver.js";
 import { verifySmoothed } from "./verify-smoothed.js";
 
 /** In a correlation matrix, a direction with less variance than this is known exactly. */
 const KNOWN = 1e-14;
+
+/** A·B·Aᵀ */
+const sandwich = (a: Matrix, b: Matrix): Matrix => a.mmul(b).mmul(a.transpose());
 
 /** Of a covariance, which is singular where the model has no noise. The units play no part. */
 function inverseOf(covariance: Matrix): Matrix {

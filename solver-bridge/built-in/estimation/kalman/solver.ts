@@ -8,44 +8,42 @@ import {
 import { brief } from "../../checks.js";
 import { indexed, panel } from "../../pictures.js";
 import { at, dot } from "../../vectors.js";
-import { type Estimates, estimatesSchema, type Model, modelSchema } from "./model.js";
+import { type Estimates, estimatesSchema, inRows, type Model, modelSchema } from "./model.js";
+import { asRow, less, sandwichPlus, times, timesTransposed, transposed } from "./rows.js";
 import { verifyEstimates } from "./verify.js";
 
 const SHOWN_STATES = 4;
 
-/** A·B·Aᵀ */
-export const sandwich = (a: Matrix, b: Matrix): Matrix => a.mmul(b).mmul(a.transpose());
-
-export function filter(model: Model): SolverAnswer<Estimates> {
-  const transition = new Matrix(model.transition);
-  const observation = new Matrix(model.observation);
-  const processNoise = new Matrix(model.processNoise);
-  const noise = new Matrix(model.measurementNoise);
+export function filter(given: Model): SolverAnswer<Estimates> {
+  const model = inRows(given);
+  const { transition, observation, processNoise, measurementNoise: noise } = model;
+  const identity = transition.map((row, i) => asRow(row.map((_, j) => Number(i === j))));
+  const sensed = transposed(observation);
   const result: Estimates = { states: [], covariances: [] };
 
-  let state = Matrix.columnVector(model.initialState);
-  let covariance = new Matrix(model.initialCovariance);
+  let state = model.initialState;
+  let covariance = model.initialCovariance;
 
   for (const [step, measurement] of model.measurements.entries()) {
-    const predicted = transition.mmul(state);
-    const prior = sandwich(transition, covariance).add(processNoise);
+    const predicted = times(transition, state);
+    const prior = sandwichPlus(transition, covariance, processNoise);
 
-    const spread = new LuDecomposition(sandwich(observation, prior).add(noise));
+    const spread = new LuDecomposition(sandwichPlus(observation, prior, noise));
     if (spread.isSingular()) {
       return { status: "not_converged", detail: `the noise is lost in rounding at step ${step}` };
     }
 
-    const gain = spread.solve(observation.mmul(prior)).transpose();
-    const innovation = Matrix.columnVector(measurement).sub(observation.mmul(predicted));
-    state = predicted.add(gain.mmul(innovation));
+    const gain = transposed(
+      spread.solve(new Matrix(timesTransposed(observation, prior))).to2DArray(),
+    );
+    state = less(predicted, -1, times(gain, less(measurement, 1, times(observation, predicted))));
 
     // Joseph's form, which rounding cannot make indefinite.
-    const kept = Matrix.eye(state.rows).sub(gain.mmul(observation));
-    covariance = sandwich(kept, prior).add(sandwich(gain, noise));
-    covariance.add(covariance.transpose()).div(2);
+    const kept = gain.map((row, i) => less(identity[i] ?? [], 1, times(sensed, row)));
+    covariance = sandwichPlus(kept, prior, sandwichPlus(gain, noise));
 
-    result.states.push(state.to1DArray());
-    result.covariances.push(covariance.to2DArray());
+    result.states.push(state);
+    result.covariances.push(covariance);
   }
 
   return { status: "solved", result };
@@ -80,7 +78,7 @@ export function statesPlot(title: string, model: Model, { states }: Estimates): 
 
 export const kalman = defineSolver({
   name: "kalman",
-  version: "1",
+  version: "2",
   summary: "Estimate the states of a linear system from noisy measurements",
   contracts: ["tolerance"],
   limit: "32 states; 100,000 steps; 1,000,000 steps × states²",

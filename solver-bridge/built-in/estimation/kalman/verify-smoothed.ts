@@ -3,16 +3,17 @@
 import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
 import { judgeErrors, WRONG_SIZE } from "../../checks.js";
 import { at, dot, largest } from "../../vectors.js";
-import type { Estimates, Model } from "./model.js";
-import { beliefAt, errorsAgainst, errorsOf, fits, less, predict, times, update } from "./verify.js";
+import { type Estimates, inRows, type Model } from "./model.js";
+import { asRow, less, times, transposed } from "./rows.js";
+import { beliefAt, errorAgainst, errorsOf, fits, predict, update } from "./verify.js";
 
 function* smoothingErrors(
   model: Model,
   smoothed: Estimates,
   filtered: Estimates,
 ): Generator<number> {
-  const backwards = model.transition.map((_, j) => model.transition.map((row) => at(row, j)));
-  let gradient = model.initialState.map(() => 0);
+  const backwards = transposed(model.transition);
+  let gradient = asRow(model.initialState.map(() => 0));
   let curvature = gradient.map(() => gradient);
 
   for (let step = model.measurements.length - 1; step >= 0; step--) {
@@ -23,14 +24,14 @@ function* smoothingErrors(
       covariance: covariance.map((row) => less(row, 1, times(covariance, times(curvature, row)))),
     };
 
-    yield* errorsAgainst(beliefAt(smoothed, step), found, belief);
+    yield errorAgainst(beliefAt(smoothed, step), found, belief);
     if (step === 0) break;
 
     const prior = predict(model, beliefAt(filtered, step - 1));
     const { readings } = update(model, prior, model.measurements[step] ?? []);
 
     for (const { row, cross, variance, surprise } of readings.reverse()) {
-      const pull = times(curvature, cross).map((value) => value / variance);
+      const pull = asRow(times(curvature, cross).map((value) => value / variance));
       const weight = (1 + dot(cross, pull)) / variance;
 
       gradient = less(gradient, (dot(cross, gradient) - surprise) / variance, row);
@@ -45,10 +46,11 @@ function* smoothingErrors(
 }
 
 export function verifySmoothed(
-  model: Model,
+  given: Model,
   result: Estimates & { filtered: Estimates },
   contract: Contract,
 ): SolverCheck {
+  const model = inRows(given);
   const { filtered } = result;
   if (!fits(model, result) || !fits(model, filtered)) return WRONG_SIZE;
 

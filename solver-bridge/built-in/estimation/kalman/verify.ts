@@ -2,27 +2,22 @@
 // is split into independent numbers, which are taken in one at a time, with no matrix to invert.
 import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
 import { judgeErrors, relative, WRONG_SIZE } from "../../checks.js";
-import { at, dot, sum } from "../../vectors.js";
-import type { Estimates, Model } from "./model.js";
+import { at } from "../../vectors.js";
+import { type Estimates, inRows, type Model } from "./model.js";
+import { asRow, inner, less, times } from "./rows.js";
 
 interface Belief {
   mean: number[];
   covariance: number[][];
 }
 
-const entry = (matrix: number[][], i: number, j: number): number => at(matrix[i] ?? [], j);
-export const times = (matrix: number[][], vector: number[]): number[] =>
-  matrix.map((row) => dot(row, vector));
-export const less = (a: number[], share: number, b: number[]): number[] =>
-  a.map((value, i) => value - share * at(b, i));
+const entry = (matrix: number[][], i: number, j: number): number => matrix[i]?.[j] ?? Number.NaN;
 
 export function predict({ transition, processNoise }: Model, { mean, covariance }: Belief): Belief {
   return {
     mean: times(transition, mean),
     covariance: transition.map((row, i) =>
-      times(transition, times(covariance, row)).map(
-        (value, j) => value + entry(processNoise, i, j),
-      ),
+      less(times(transition, times(covariance, row)), -1, processNoise[i] ?? []),
     ),
   };
 }
@@ -40,8 +35,8 @@ export function update(model: Model, prior: Belief, measurement: number[]) {
   for (let i = 0, [sensor] = sensors; sensor; i++, [sensor] = sensors) {
     const { row, value, noise } = sensor;
     const cross = times(covariance, row);
-    const variance = dot(row, cross) + at(noise, i);
-    const surprise = value - dot(row, mean);
+    const variance = inner(row, cross) + at(noise, i);
+    const surprise = value - inner(row, mean);
 
     readings.push({ row, cross, variance, surprise });
     mean = less(mean, -surprise / variance, cross);
@@ -63,21 +58,29 @@ export function update(model: Model, prior: Belief, measurement: number[]) {
 }
 
 export function beliefAt({ states, covariances }: Estimates, step: number): Belief {
-  return { mean: states[step] ?? [], covariance: covariances[step] ?? [] };
+  return { mean: asRow(states[step] ?? []), covariance: (covariances[step] ?? []).map(asRow) };
 }
 
 /** A state's error counts against its size and prior deviation, and a covariance's against those. */
-export function* errorsAgainst(stated: Belief, found: Belief, prior: Belief): Generator<number> {
-  const deviations = prior.covariance.map((row, i) => Math.sqrt(Math.abs(at(row, i))));
+export function errorAgainst(stated: Belief, found: Belief, prior: Belief): number {
+  const deviations = prior.covariance.map((row, i) => Math.sqrt(Math.abs(row[i] ?? 0)));
+  let worst = 0;
 
-  for (const [i, deviation] of deviations.entries()) {
-    const scale = sum([at(found.mean, i), at(prior.mean, i), deviation].map(Math.abs));
-    const spreads = deviations.map((other, j) =>
-      relative(entry(stated.covariance, i, j) - entry(found.covariance, i, j), deviation * other),
-    );
+  for (let i = 0; i < deviations.length; i++) {
+    const deviation = deviations[i] ?? 0;
+    const mean = found.mean[i] ?? 0;
+    const scale = Math.abs(mean) + Math.abs(prior.mean[i] ?? 0) + deviation;
 
-    yield Math.max(relative(at(stated.mean, i) - at(found.mean, i), scale), ...spreads);
+    worst = Math.max(worst, relative((stated.mean[i] ?? 0) - mean, scale));
+
+    for (let j = 0; j < deviations.length; j++) {
+      const error = entry(stated.covariance, i, j) - entry(found.covariance, i, j);
+
+      worst = Math.max(worst, relative(error, deviation * (deviations[j] ?? 0)));
+    }
   }
+
+  return worst;
 }
 
 export function* errorsOf(model: Model, result: Estimates): Generator<number> {
@@ -87,7 +90,7 @@ export function* errorsOf(model: Model, result: Estimates): Generator<number> {
     const prior = predict(model, previous);
 
     previous = beliefAt(result, step);
-    yield* errorsAgainst(previous, update(model, prior, measurement), prior);
+    yield errorAgainst(previous, update(model, prior, measurement), prior);
   }
 }
 
@@ -103,6 +106,6 @@ export function fits(model: Model, { states, covariances }: Estimates): boolean 
 
 export function verifyEstimates(model: Model, result: Estimates, contract: Contract): SolverCheck {
   return fits(model, result)
-    ? judgeErrors(errorsOf(model, result), contract, "sequential updates")
+    ? judgeErrors(errorsOf(inRows(model), result), contract, "sequential updates")
     : WRONG_SIZE;
 }
