@@ -97,6 +97,14 @@ export function parseAddress(typed: string): Address {
   return { url: url.href, root, ...service(url) };
 }
 
+/** The same for all ways of typing one replica's URL, and of reaching its bucket. */
+export function nameOf(url: string): string {
+  const { protocol, username, host, pathname } = new URL(url);
+  const path = posix.join("/", pathname, "/").slice(0, -1);
+
+  return `${protocol}//${username && `${username}@`}${host}${path}`;
+}
+
 /** Litestream's settings for one folder of the replica. */
 export function litestreamReplica(address: Address, folder: string): object {
   const { type, root } = address;

@@ -58,10 +58,11 @@ describe.skipIf(!process.env.CI && !(WEED && LITESTREAM))("a replica in S3", () 
 
     const before = await replica.names();
     expect(await replica.holds(secret)).toBe(true);
-    expect(await purge()).toMatchObject({
+    const purged = {
       code: 0,
       json: { beyondReach: expect.arrayContaining([expect.stringContaining("old versions")]) },
-    });
+    };
+    expect(await Promise.all([purge(), purge()])).toMatchObject([purged, purged]);
     expect((await replica.names()).filter((name) => before.includes(name))).toEqual([]);
     expect(await replica.holds(secret)).toBe(false);
 

@@ -1,12 +1,19 @@
 // What `recall serve --replica` does before it serves: it takes the replica, and restores or checks the store.
 import { existsSync, rmSync } from "node:fs";
 import { type Context, fail, IN_MEMORY, RecallError } from "../../sdk/index.js";
-import { parseAddress } from "./address.js";
+import { nameOf, parseAddress } from "./address.js";
 import { openBucket } from "./buckets/bucket.js";
-import { folderBeside, markOf, type ReplicaStatus, serveControl, statusOf } from "./control.js";
+import {
+  folderBeside,
+  type Mark,
+  markOf,
+  type ReplicaStatus,
+  serveControl,
+  statusOf,
+} from "./control.js";
 import { type Generation, restorable } from "./generations.js";
 import { Lease, whenVacant } from "./lease.js";
-import { demandLitestream } from "./litestream.js";
+import { clearDownloads, copiedPath, demandLitestream } from "./litestream.js";
 import { announce, clearAfter } from "./presence.js";
 import { Replicator } from "./replicator.js";
 import { replicaKey } from "./sealed-folders.js";
@@ -38,15 +45,17 @@ function toForget(db: string): string {
 }
 
 /** A replica that was stopped cleanly is trusted to be whole, so no server may go on without it. */
+function wouldFallBehind(db: string, { url }: Mark): never {
+  return fail("usage", `This store is kept in the replica ${url}, which would fall behind.`, {
+    field: "replica",
+    remedy: `Pass it as --replica. ${toForget(db)}`,
+  });
+}
+
 export function demandUnreplicated(db: string): void {
   const mark = db === IN_MEMORY ? undefined : markOf(db);
 
-  if (mark) {
-    fail("usage", `This store is kept in the replica ${mark.url}, which would fall behind.`, {
-      field: "replica",
-      remedy: `Pass --replica. ${toForget(db)}`,
-    });
-  }
+  if (mark) wouldFallBehind(db, mark);
 }
 
 async function demandSuccessor(
@@ -54,7 +63,7 @@ async function demandSuccessor(
   { db, url }: ReplicaOptions,
   latest?: Generation,
 ): Promise<void> {
-  const { holds, problem } = await survey(store, undefined, latest?.head);
+  const { holds, problem } = await survey(store, { holds: latest?.head });
 
   if (!holds) {
     fail(
@@ -83,11 +92,13 @@ export async function replicate(options: ReplicaOptions): Promise<Replication> {
     });
 
   replicaKey();
+  copiedPath(db);
   await demandLitestream(signal);
 
   const mark = markOf(db);
   if (mark && (await statusOf(mark)))
     fail("replica_in_use", `Another server keeps this store in the replica ${mark.url}.`);
+  if (mark && existsSync(db) && nameOf(mark.url) !== nameOf(url)) wouldFallBehind(db, mark);
 
   const bucket = openBucket(address);
   const found = await whenVacant(
@@ -129,6 +140,7 @@ export async function replicate(options: ReplicaOptions): Promise<Replication> {
     const lease = new Lease(bucket, holder, last?.number ?? 0);
     await lease.advance();
     if (last) await clearAfter(last.holder);
+    clearDownloads(db);
 
     const replicator = new Replicator({
       db,
@@ -153,7 +165,7 @@ export async function replicate(options: ReplicaOptions): Promise<Replication> {
 
     const store = existing ?? (await opened());
     ends.push(await serveControl(db, url, replicator));
-    isMarkNew = !mark;
+    isMarkNew = !mark && !latest;
     await replicator.start(store, signal);
 
     return { status: () => replicator.status(), stop: () => replicator.stop().finally(endAll) };

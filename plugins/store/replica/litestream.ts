@@ -1,8 +1,8 @@
 // Litestream, as a process that copies when it is asked to, and as a command that restores.
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 import * as z from "zod";
@@ -10,6 +10,7 @@ import { type Child, fail, runProcess, startProcess, toIso } from "../../sdk/ind
 import { causeOf } from "./buckets/bucket.js";
 import { CHECKPOINT_FRAMES } from "./wal-guard.js";
 
+const SETTINGS = "litestream.json";
 const LEAST_VERSION = "0.5.10";
 const REMEDY = `Install Litestream ${LEAST_VERSION} or later on PATH, from litestream.io or conda-forge.`;
 
@@ -30,7 +31,7 @@ export interface Copying {
 }
 
 function writeSettings(folder: string, settings: object): string[] {
-  const path = join(folder, "litestream.json");
+  const path = join(folder, SETTINGS);
   writeFileSync(path, JSON.stringify(settings), { mode: 0o600 });
 
   return ["-config", path, "-no-expand-env"];
@@ -50,6 +51,31 @@ export async function demandLitestream(signal: AbortSignal): Promise<void> {
 
   if (!version || version.localeCompare(LEAST_VERSION, "en", { numeric: true }) < 0)
     fail("replica_unavailable", `A replica needs litestream, which ${cause}.`, { remedy: REMEDY });
+}
+
+/**
+ * The store's path for Litestream, which looks for the WAL beside a link and not its target. It also
+ * puts the path in a URI as it is, and could so lock some other file than the one that it copies.
+ */
+export function copiedPath(db: string): string {
+  const path = existsSync(db) && lstatSync(db).isSymbolicLink() ? realpathSync(db) : db;
+
+  return /[?#]|%[\da-f]{2}/i.test(path)
+    ? fail("usage", `Litestream cannot copy ${path}, since it has a ?, a # or a % in it.`, {
+        field: "db",
+        remedy: "Move the store, or name it through a link to its folder.",
+      })
+    : path;
+}
+
+/** A restore that was killed leaves its draft beside the store, where no purge would reach it. */
+export function clearDownloads(db: string): void {
+  for (const name of existsSync(dirname(db)) ? readdirSync(dirname(db)) : []) {
+    const folder = join(dirname(db), name);
+
+    if (name.startsWith(".recall-") && existsSync(join(folder, SETTINGS)))
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  }
 }
 
 export async function download(

@@ -8,7 +8,9 @@ import {
   restoreIn,
   toIso,
 } from "../../sdk/index.js";
+import { nameOf } from "./address.js";
 import { apart, eraseOlder, type Mark, markOf, statusOf } from "./control.js";
+import { everSentTo } from "./tables.js";
 
 const BEYOND_REACH = [
   "old versions and soft-deleted objects, if the bucket keeps any",
@@ -19,20 +21,31 @@ function markIn({ store, server }: Context): Mark | undefined {
   return server || store.path === IN_MEMORY ? undefined : markOf(store.path);
 }
 
-export function replicasOf(context: Context): Replica[] {
-  const mark = markIn(context);
-  if (!mark) return [];
+/** One that the store was restored from, or that was given up. */
+function former(name: string): Replica {
+  return {
+    apart: (work) => work(),
+    eraseOlder: async () => [`${name}: all of it, since this store is not being kept there`],
+  };
+}
 
+function present(mark: Mark): Replica {
   const places = mark.url.startsWith("file:")
     ? ["snapshots and copies of that folder"]
     : BEYOND_REACH;
 
-  return [
-    {
-      apart: (work) => apart(mark, work),
-      eraseOlder: () => eraseOlder(mark).then(() => places.map((place) => `${mark.url}: ${place}`)),
-    },
-  ];
+  return {
+    apart: (work) => apart(mark, work),
+    eraseOlder: () => eraseOlder(mark).then(() => places.map((place) => `${mark.url}: ${place}`)),
+  };
+}
+
+export function replicasOf(context: Context): Replica[] {
+  const mark = markIn(context);
+  const own = mark && nameOf(mark.url);
+  const others = context.server ? [] : everSentTo(context).filter((name) => name !== own);
+
+  return [...(mark ? [present(mark)] : []), ...others.map(former)];
 }
 
 async function lagCheck(mark: Mark): Promise<HealthCheck> {

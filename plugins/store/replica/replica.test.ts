@@ -1,4 +1,15 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
@@ -6,7 +17,7 @@ import { describe, expect, test } from "vitest";
 import { ROOT } from "../../../testing/cli.js";
 import { eventually, startReceiver } from "../../../testing/receiver.js";
 import { folderReplica, KEY, LITESTREAM, machine } from "../../../testing/replica.js";
-import { parseAddress } from "./address.js";
+import { nameOf, parseAddress } from "./address.js";
 import { CHECKPOINT_FRAMES } from "./wal-guard.js";
 
 const SECRET = { password: "correct horse", value: "hunter two" };
@@ -27,7 +38,7 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
     const manifest = { name: "mine", version: "1", solves: "qubo", command: [process.execPath] };
     await first.call("solver.add", { manifest, dir: ROOT });
     await first.call("alert.add", { name: "team", webhook: receiver.url });
-    await first.call("remember", { text: "The last write" });
+    const { node } = await first.call("remember", { text: "The last write" });
     expect((await server.stop()).code).toBe(0);
 
     for (const key of ["", `not ${KEY}`]) {
@@ -55,6 +66,10 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
     expect(await second.call("solver.show", { name: "mine" })).toMatchObject({ name: "mine" });
     await second.call("alert.test", { name: "team" });
     expect(receiver.alerts()).toHaveLength(1);
+
+    expect((await second.call("purge", { refs: [node.id], apply: true })).beyondReach).toEqual([
+      expect.stringContaining(`${replica.url}: all of it`),
+    ]);
   });
 
   test("a secret that comes with no key shows as lag, and the stop is not clean", async () => {
@@ -84,6 +99,13 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
     for (const host of [stale, stranger])
       expect((await host.refusal()).code).toBe("replica_invalid");
     expect((await own.refusal({ env: { RECALL_REPLICA: "" } })).message).toContain(replica.url);
+
+    for (const [env, cause] of [
+      [{ RECALL_REPLICA: `${replica.url}-mistyped` }, "would fall behind"],
+      [{ RECALL_DB: join(own.folder, "C#", "recall.sqlite3") }, "a #"],
+    ])
+      expect((await own.refusal({ env })).message).toContain(cause);
+
     expect((await own.call("purge", { refs: [node.id], apply: true })).problem.message).toContain(
       "is not running",
     );
@@ -103,7 +125,16 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
       host.recall(["restore", replica.url, join(host.folder, name), ...flags]);
 
     await host.call("remember", { text: "Before the server" });
+
+    // Its file is a link, and a restore that was killed has left a draft.
+    const [target, draft] = [join(host.folder, "target"), join(dirname(host.db), ".recall-left")];
+    renameSync(host.db, target);
+    symlinkSync(target, host.db);
+    mkdirSync(draft);
+    writeFileSync(join(draft, "litestream.json"), "{}");
+
     const server = await host.serve();
+    expect(existsSync(draft)).toBe(false);
     const early = new Date().toISOString();
 
     // Each commit writes pages that no later one does, so none may be missed at a checkpoint.
@@ -160,4 +191,5 @@ test("a path means the same however it is typed", () => {
   const roots = ["gs://team/a b", " gs://team//a%20b/\n"].map((url) => parseAddress(url).root);
 
   expect([...roots, parseAddress("gs://team").root]).toEqual(["a b/", "a b/", ""]);
+  expect(nameOf("s3://team//main/?region=x")).toBe("s3://team/main");
 });

@@ -1,13 +1,16 @@
 // Keeps one store in its replica, from when a server has claimed that until it stops.
+import { once } from "node:events";
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { type Context, fail, messageOf, RecallError, round } from "../../sdk/index.js";
-import { type Address, litestreamReplica } from "./address.js";
+import { type Address, litestreamReplica, nameOf } from "./address.js";
 import type { Bucket } from "./buckets/bucket.js";
 import { type Controlled, folderBeside, type ReplicaStatus } from "./control.js";
 import { folderOf, removeBefore, removeOutdated } from "./generations.js";
 import { BEAT_MS, type Lease } from "./lease.js";
+import { copiedPath } from "./litestream.js";
 import { Shipment } from "./shipment.js";
 import { type Head, type Store, survey, tellLag } from "./steps.js";
 
@@ -17,6 +20,8 @@ const RESTART_MS = 15_000;
 const TIDY_MS = 60 * 60_000;
 /** How long a stopping server keeps trying to ship its last writes. */
 const STOP_MS = 30_000;
+/** How long one sending may take while the bucket answers. Litestream would wait a day for a lost reply. */
+const SENDING = { ms: 20_000, bytesPerMs: 1000 };
 
 export interface Claim {
   db: string;
@@ -34,6 +39,11 @@ export interface Claim {
 export class Replicator implements Controlled {
   readonly #claim: Claim;
   readonly #stopper = new AbortController();
+  /** Once it is aborted, no turn waits for Litestream or for a pause. */
+  readonly #quitter = new AbortController();
+  readonly #quitting = once(this.#quitter.signal, "abort")
+    .then(() => this.#shipment?.end())
+    .catch(() => undefined);
   /** Shipping, pausing and erasing take turns. */
   readonly #inTurn = pLimit(1);
   readonly #loops: Promise<void>[] = [];
@@ -42,6 +52,10 @@ export class Replicator implements Controlled {
   #isFresh = true;
   #pauses = 0;
   #restartAt = 0;
+  /** How often the bucket has answered since the present sending began. */
+  #beats: number | undefined;
+  /** How many sendings in a row were ended as hung. Each doubles the patience, as a slow line needs. */
+  #stalls = 0;
   #stamp: string | undefined;
   #head: Head | undefined;
   /** All that was committed before this time is in the replica. */
@@ -56,16 +70,17 @@ export class Replicator implements Controlled {
     this.#repeat(
       () => (this.#problems.lease ? SHIP_MS : BEAT_MS),
       "lease",
-      () => this.#renew(),
+      () => this.#renew().then(() => this.#endIfHung()),
     );
   }
 
   /** Resolves once the store is whole in the replica. */
   async start(store: Store, signal?: AbortSignal): Promise<void> {
     const { bucket, lease } = this.#claim;
-    const giveUp = () => this.#shipment?.end();
+    const giveUp = () => this.#quitter.abort();
 
     this.#store = store;
+    if (signal?.aborted) giveUp();
     signal?.addEventListener("abort", giveUp);
     await this.#inTurn(() => this.#ship()).finally(() =>
       signal?.removeEventListener("abort", giveUp),
@@ -101,28 +116,44 @@ export class Replicator implements Controlled {
   async apart(work: () => Promise<unknown>): Promise<void> {
     this.#pauses += 1;
     this.#restartAt = 0;
-    // At once, since its turn may be stuck on a bucket that is away.
-    await this.#shipment?.end();
 
-    await this.#inTurn(async () => {
-      await this.#shipment?.end();
-      await work().finally(() => (this.#pauses -= 1));
+    const paused = this.#inTurn(async () => {
+      try {
+        await this.#shipment?.end();
+        await Promise.race([work(), this.#quitting]);
+      } finally {
+        this.#pauses -= 1;
+      }
     });
+
+    // At once too, since the turn before it may be stuck on a bucket that is away.
+    await Promise.all([this.#shipment?.end(), paused]);
   }
 
-  eraseOlder(): Promise<void> {
+  /** It waits for any other purge or compaction, which would cut its copy short. */
+  async eraseOlder(): Promise<void> {
     const { bucket, lease } = this.#claim;
 
-    return this.#inTurn(async () => {
-      await this.#ship();
+    const isDone = await this.#inTurn(async () => {
+      try {
+        if (this.#pauses > 0) return false;
+        await this.#ship();
+      } catch (error) {
+        if (this.#pauses > 0) return false;
+        throw error;
+      }
+
       await removeBefore(bucket, lease.generation.number);
+
+      return true;
     });
+
+    if (!isDone) await this.eraseOlder();
   }
 
   /** Ships all that is left, and marks the replica as whole. It throws if it cannot. */
   async stop(): Promise<void> {
-    const deadline = AbortSignal.timeout(STOP_MS);
-    const timer = setTimeout(() => this.#shipment?.end(), STOP_MS);
+    const timer = setTimeout(() => this.#quitter.abort(), STOP_MS);
 
     try {
       while (!this.#lost) {
@@ -132,7 +163,7 @@ export class Replicator implements Controlled {
           const { code, retryable, message } = RecallError.from(error);
           if (code === "replica_in_use") throw error;
 
-          if (deadline.aborted || !retryable) {
+          if (this.#quitter.signal.aborted || !retryable) {
             fail("replica_unavailable", `The last writes may be on this disk alone. ${message}`, {
               remedy: "Keep the disk, and start the server on it again.",
             });
@@ -152,6 +183,7 @@ export class Replicator implements Controlled {
     const { lease } = this.#claim;
 
     this.#stopper.abort();
+    this.#quitter.abort();
     await this.#shipment?.end();
     await Promise.all(this.#loops);
     await this.#shipment?.end();
@@ -178,14 +210,20 @@ export class Replicator implements Controlled {
   }
 
   async #ship(): Promise<void> {
-    if (this.#lost) throw this.#lost;
+    this.#demandWanted();
 
     const shipment =
       this.#shipment?.hasEnded === false ? this.#shipment : await this.#beginGeneration();
     const askedAt = performance.now();
-    const { head, stamp, problem } = await survey(this.#store, this.#stamp);
+    const { head, stamp, problem } = await survey(this.#store, {
+      stamp: this.#stamp,
+      sendingTo: nameOf(this.#claim.address.url),
+    });
 
-    await shipment.ship();
+    this.#demandWanted();
+    this.#beats = 0;
+    await shipment.ship().finally(() => (this.#beats = undefined));
+    this.#stalls = 0;
     this.#head = head;
     this.#restartAt = 0;
     if (!this.#claim.lease.generation.readyAt) await this.#renew({ readyAt: Date.now() });
@@ -196,6 +234,28 @@ export class Replicator implements Controlled {
 
     this.#stamp = stamp;
     this.#wholeAt = askedAt;
+  }
+
+  #demandWanted(): void {
+    if (this.#lost) throw this.#lost;
+
+    if (this.#quitter.signal.aborted || this.#claim.lease.generation.ended)
+      fail(
+        "replica_unavailable",
+        this.status().problem ?? "The server was stopped before all was sent.",
+      );
+  }
+
+  /** A start is left to take its time, since nothing would try it again. */
+  async #endIfHung(): Promise<void> {
+    if (this.#beats === undefined || this.#stamp === undefined) return;
+
+    const limitMs = SENDING.ms + statSync(this.#claim.db).size / SENDING.bytesPerMs;
+    this.#beats += 1;
+    if (this.#beats * BEAT_MS <= limitMs * 2 ** this.#stalls) return;
+
+    this.#stalls += 1;
+    await this.#shipment?.end();
   }
 
   async #beginGeneration(): Promise<Shipment> {
@@ -210,7 +270,7 @@ export class Replicator implements Controlled {
     const replica = litestreamReplica(address, folderOf(number));
 
     this.#shipment = await Shipment.start(
-      { db, replica, folder },
+      { db: copiedPath(db), replica, folder },
       join(folderBeside(db), "spool"),
       (line) => log("warn", "litestream", { line }),
     );

@@ -13,7 +13,7 @@ import {
   verifyChain,
 } from "../../sdk/index.js";
 import type { ReplicaStatus } from "./control.js";
-import { keep, kept } from "./tables.js";
+import { everSentTo, keep, kept } from "./tables.js";
 
 /** Calls an operation on one store. */
 export type Store = (name: string, input: unknown) => Promise<unknown>;
@@ -36,7 +36,12 @@ const surveying = defineOperation({
   name: "replica.survey",
   summary: "Encrypt the private files into the store if they have changed, and give its head",
   ...STEP,
-  input: () => closedObject({ stamp: z.string().optional(), holds: headSchema().optional() }),
+  input: () =>
+    closedObject({
+      stamp: z.string().optional(),
+      holds: headSchema().optional(),
+      sendingTo: z.string().optional(),
+    }),
   output: () =>
     z.object({
       head: headSchema(),
@@ -44,7 +49,10 @@ const surveying = defineOperation({
       stamp: z.string(),
       problem: issueSchema().optional(),
     }),
-  async run({ stamp: known, holds }, context) {
+  async run({ stamp: known, holds, sendingTo }, context) {
+    if (sendingTo)
+      await keep(context, "replicas", [...new Set([...everSentTo(context), sendingTo])].join("\n"));
+
     const { sealFolders, stampOf } = await import("./sealed-folders.js");
     const stamp = await stampOf(context);
     const problem =
@@ -134,8 +142,8 @@ const receiving = defineOperation({
 
 export const steps = [surveying, alerting, receiving] as const;
 
-export async function survey(store: Store, stamp?: string, holds?: Head) {
-  return surveying.output().parse(await store(surveying.name, { stamp, holds }));
+export async function survey(store: Store, input: z.input<ReturnType<typeof surveying.input>>) {
+  return surveying.output().parse(await store(surveying.name, input));
 }
 
 export async function tellLag(store: Store, url: string, status: ReplicaStatus): Promise<void> {
