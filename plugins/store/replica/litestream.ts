@@ -122,6 +122,8 @@ export class Litestream {
     const settings = writeSettings(folder, {
       socket: { enabled: true, path: socket },
       logging: { level: "warn", stderr: true },
+      // It takes one each midnight. With its own 24h it may then delete the day before, which `--at` needs.
+      snapshot: { retention: "25h" },
       dbs: [
         {
           path: db,
