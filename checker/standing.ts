@@ -14,7 +14,7 @@ import {
   lacksOf,
   type Report,
   type ReportDetail,
-  restoreIn,
+  restoresIn,
   restsOn,
   stillEarned,
   worst,
@@ -90,7 +90,7 @@ export function standingOf(graph: Graph, check: string, commit: string, applied?
     };
   }
 
-  const restore = restoreIn(graph);
+  const [restore] = restoresIn(graph);
 
   if (
     restore &&

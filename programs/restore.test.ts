@@ -137,3 +137,55 @@ test("after a restore, `checker gate` waits too, and no older verdict is carried
   await s.ingest("unit");
   expect([await passes(), await s.status()]).toEqual([true, "pass"]);
 });
+
+test("checks that report again revive no override, and another store's acceptance lifts nothing", async () => {
+  const s = await declared({
+    checks: { unit: {} },
+    gates: { production: { approvals: { count: 1 } } },
+  });
+  const [other, file] = [await gatedClaim(), join(temporaryFolder(), "archive.jsonl")];
+
+  await s.call("release.override", { gate: "production", reason: "Urgent" });
+  await restore(s);
+  await s.ingest("unit");
+  expect(await s.status()).toBe("inconclusive");
+
+  other.clock.now += 60_000;
+  await restore(other);
+  await other.call("replica.accept");
+  await other.call("export", { file });
+  await s.call("import", { file });
+  expect(await s.status()).toBe("inconclusive");
+
+  await restore(s);
+  await s.call("replica.accept");
+  expect(await s.gate()).toMatchObject({ status: "pass", overridden: true });
+});
+
+test("a commit's status on GitHub follows a restore at once", async () => {
+  const project = "github.com/acme/api";
+  const s = await declared({ checks: { unit: {} }, gates: { production: {} } }, { project });
+  const github = await startReceiver(() => [201]);
+
+  async function latestState() {
+    s.clock.now += 2000;
+    await s.call("worker", { once: true, programs: false });
+
+    return github.requests.at(-1).json.state;
+  }
+
+  await s.call("alert.add", {
+    ...{ name: "hub", project, github: `${new URL(github.url).origin}/acme/api.git` },
+    ...{ githubToken: "the-token-of-the-stand-in", dashboard: "https://recall.example.com/" },
+  });
+  await s.call("checker.report", {
+    check: "unit",
+    commit: OLD,
+    verdict: "verified",
+    branch: "main",
+  });
+  expect(await latestState()).toBe("success");
+
+  await restore(s);
+  expect(await latestState()).toBe("pending");
+});

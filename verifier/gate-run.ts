@@ -6,7 +6,7 @@ import { QUORUM_DEFAULTS, type QuorumParams, quorum } from "../schemas/gates/quo
 import { anyGate, type ReleaseRuling } from "../schemas/gates/release.js";
 import { RELEASE, releaseFacts } from "../schemas/gates/release-facts.js";
 import { releaseOf } from "../schemas/gates/release-params.js";
-import { doubtedRestore, RESTORES } from "../schemas/gates/restore.js";
+import { doubtedRestores, RESTORES } from "../schemas/gates/restore.js";
 import { gatedEffective } from "../schemas/journal/confidence.js";
 import { POLICY, REVIEW } from "../schemas/journal/entry.js";
 import { recordView } from "../schemas/journal/record-view.js";
@@ -122,7 +122,7 @@ export function rerunGate(
           .map((each) => recordView(each)),
     }).facts;
   const id = entry.data.links[0]?.target ?? "";
-  const restore = doubtedRestore(
+  const [restore] = doubtedRestores(
     history.linkedTo.of(RESTORES).filter(({ data }) => data.family === POLICY),
   );
   const members = membersOf(history, id, view, restore);

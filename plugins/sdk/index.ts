@@ -122,7 +122,12 @@ export {
   type Requirement,
   releaseOf,
 } from "../../schemas/gates/release-params.js";
-export { isReportedSince, RESTORES, restoreDoubts } from "../../schemas/gates/restore.js";
+export {
+  isReportedSince,
+  isRestoreNote,
+  RESTORES,
+  restoreDoubts,
+} from "../../schemas/gates/restore.js";
 export { scoreOf } from "../../schemas/gates/score.js";
 export { type Issue, issueSchema } from "../../schemas/issue.js";
 export { type ChainLink, verifyChain } from "../../schemas/journal/chain.js";
@@ -430,7 +435,7 @@ export {
   tellDrift,
 } from "./reading/policy.js";
 export { fallenPremises } from "./reading/premises.js";
-export { restoreIn } from "./reading/restore.js";
+export { restoresIn } from "./reading/restore.js";
 export { staleness } from "./reading/staleness.js";
 export { written } from "./reading/written.js";
 export {

@@ -14,7 +14,7 @@ import {
   RELEASE,
   releaseFacts,
   releaseOf,
-  restoreIn,
+  restoresIn,
   reviews,
   toEdge,
   type Voice,
@@ -186,7 +186,7 @@ export function snapshotOf(
 
   const { commit, upTo } = graph.view;
   const reported = Array.from(roles.keys(), (nodeId) => view.checks(nodeId));
-  const restore = restoreIn(graph);
+  const [restore] = restoresIn(graph);
   const checks = checksOfMembers(reported, { commit, restore }, verdictTexts(view));
   const gated = limitsOf(program.spec) !== undefined;
 

@@ -2,9 +2,8 @@ import {
   type AppliedChange,
   EDGE,
   type Graph,
-  POLICY,
+  isRestoreNote,
   RELEASE,
-  RESTORES,
   REVIEW,
   type Sql,
 } from "../../plugins/sdk/index.js";
@@ -110,8 +109,7 @@ export function wakeReaders({ entry, effects, graph, after }: AppliedChange, sql
   for (const id of readers)
     if (actorOf({ id }) !== entry.actor) wake(sql, stamp, "program_id = ?", id);
 
-  const links = entry.action === "record" && entry.data.family === POLICY ? entry.data.links : [];
-  if (links.some(({ target }) => target === RESTORES)) wake(sql, stamp, "1");
+  if (isRestoreNote(entry)) wake(sql, stamp, "1");
 
   for (const actor of effects.actors) {
     wake(

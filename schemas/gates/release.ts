@@ -34,11 +34,12 @@ function statusOf(rows: Row[]): GateStatus {
   return (["fail", "inconclusive"] as const).find((each) => statuses.includes(each)) ?? "pass";
 }
 
-/** One that was given under a laxer policy, or while the clock was ahead, gains nothing by it. */
-function overrideIn(
-  { own, gate: { override }, now }: Asked,
-  since = -Infinity,
-): ReleaseRuling["override"] {
+/**
+ * One that was given under a laxer policy, or while the clock was ahead, gains nothing by it. What
+ * ended one from before a restore may have been lost.
+ */
+function overrideIn({ own, bundle, gate: { override }, now }: Asked): ReleaseRuling["override"] {
+  const since = bundle.restore?.at ?? -Infinity;
   const endOf = ({ at, until = 0 }: Act): number => Math.min(until, at + override.maxForMs);
   const act = actsBy(own, "override", override.by).findLast(
     (each) => since <= each.at && each.at <= now + CLOCK_TOLERANCE_MS && now < endOf(each),
@@ -86,8 +87,10 @@ function declaredGate(
   const own = acts.filter((act) => !release.after.some(({ program }) => program === act.program));
   const asked = { bundle, gate: release, minEff: params.minEff, now, acts, own, windows, commit };
   const score = scoreOf(judgedIn(bundle), bundle.members);
-  const restored = restoreRows(asked);
-  const rows = [...(params.rollback ? rollbackRows(asked) : releaseRows(asked)), ...restored];
+  const rows = [
+    ...(params.rollback ? rollbackRows(asked) : releaseRows(asked)),
+    ...restoreRows(asked),
+  ];
   const isLow = score.score < params.threshold && !params.rollback && statusOf(rows) !== "fail";
 
   if (isLow || !bundle.members.some(({ nodeId }) => nodeId === release.cell)) {
@@ -107,10 +110,7 @@ function declaredGate(
   const unmet = ["fail", "inconclusive"].flatMap((each) =>
     rows.filter((row) => row.status === each),
   );
-  // What ended an override from before a restore may have been lost.
-  const since = restored.length > 0 ? bundle.restore?.at : undefined;
-  const override =
-    unmet.length > 0 && bundle.commit !== undefined ? overrideIn(asked, since) : undefined;
+  const override = unmet.length > 0 && bundle.commit !== undefined ? overrideIn(asked) : undefined;
   const status = override ? "pass" : statusOf(rows);
 
   // Every new commit waits for its checks and approvals, and people's acts send their own alerts.

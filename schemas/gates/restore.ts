@@ -1,22 +1,29 @@
 // A replica trails its store, so a restored store may lack its last entries, and one of those may
 // have shut a gate. The store and the offline verifier both ask here.
-import type { EntryOf } from "../journal/entry.js";
+import { type Entry, type EntryOf, POLICY } from "../journal/entry.js";
 import { type Conclusion, laneOf, type Report, restsOn } from "../journal/verdict-rules.js";
 import type { Bundle, BundleMember, MemberCheck, Restore } from "../program.js";
 
 /** What the policy notes of restores, and of their acceptance, link to. */
 export const RESTORES = "restores";
 
-/** The latest restore that may have lost entries, unless an admin has accepted it. */
-export function doubtedRestore(notes: EntryOf<"record">[]): Restore | undefined {
-  const accepted = new Set(notes.map(({ data }) => data.facts?.accepts));
-  const [latest] = notes
-    .filter(({ data }) => data.facts?.accepts === undefined)
-    .sort((a, b) => b.seq - a.seq);
+/** The restores that may have lost entries, and that no admin has accepted. The latest is first. */
+export function doubtedRestores(notes: EntryOf<"record">[]): Restore[] {
+  const accepted = new Set(notes.flatMap(({ data }) => data.facts?.accepts));
 
-  return latest && !accepted.has(latest.targetId)
-    ? { id: latest.targetId, seq: latest.seq, at: latest.at }
-    : undefined;
+  return notes
+    .filter(({ targetId, data }) => !data.facts?.accepts && !accepted.has(targetId))
+    .map(({ targetId: id, seq, at }) => ({ id, seq, at }))
+    .sort((a, b) => b.at - a.at || b.seq - a.seq);
+}
+
+/** Whether an entry notes a restore, or its acceptance. Either bears on every gate. */
+export function isRestoreNote({ action, data }: Entry): boolean {
+  return (
+    action === "record" &&
+    data.family === POLICY &&
+    data.links.some(({ target }) => target === RESTORES)
+  );
 }
 
 /** Whether each of a check's parts and shards has run again, in full, since the restore. */

@@ -4,6 +4,7 @@ import {
   type AppliedPolicy,
   appliedPolicies,
   type Entry,
+  isRestoreNote,
   RELEASE,
   type Sql,
 } from "../../sdk/index.js";
@@ -61,6 +62,11 @@ export function followChange(change: AppliedChange, sql: Sql): void {
   const { entry, graph } = change;
   const channels = sql.all<ChannelRow>("SELECT * FROM alert_channels WHERE project IS NOT NULL");
   const commit = commitOf(entry);
+
+  // What was posted just before the loss is not known, so each status is posted afresh.
+  if (isRestoreNote(entry)) {
+    sql.run("UPDATE alert_commits SET turn = turn + 1, due_at = ?, stale = 1", graph.now);
+  }
 
   for (const { name, project, created_at: since } of channels) {
     const [policy] = appliedPolicies(graph, project ?? "");

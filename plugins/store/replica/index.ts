@@ -8,7 +8,7 @@ import {
   METRICS,
   REPLICAS,
   RESTORES,
-  restoreIn,
+  restoresIn,
   STATUS_WARNINGS,
   toIso,
   toned,
@@ -35,12 +35,17 @@ const accept = defineOperation({
     }),
   run: (_, context) =>
     context.transaction(({ graph, notePolicy }) => {
-      const restore = restoreIn(graph());
+      const restores = restoresIn(graph());
+      const [restore] = restores;
       if (!restore) return { accepted: false };
 
       const restoredAt = toIso(restore.at);
       const links = [{ target: RESTORES, role: "acceptance" }];
-      notePolicy("replica.accept", { restoredAt }, { links, facts: { accepts: restore.id } });
+      notePolicy(
+        "replica.accept",
+        { restoredAt },
+        { links, facts: { accepts: restores.map(({ id }) => id) } },
+      );
 
       return { accepted: true, restoredAt };
     }),

@@ -5,7 +5,7 @@ import {
   type Issue,
   type Metric,
   type Replica,
-  restoreIn,
+  restoresIn,
   toIso,
 } from "../../sdk/index.js";
 import { nameOf } from "./address.js";
@@ -72,7 +72,7 @@ async function lagCheck(mark: Mark): Promise<HealthCheck> {
 export async function healthChecks(context: Context): Promise<HealthCheck[]> {
   const mark = markIn(context);
   const checks = mark ? [await lagCheck(mark)] : [];
-  const restore = context.server ? undefined : context.read(restoreIn);
+  const [restore] = context.server ? [] : context.read(restoresIn);
 
   if (restore) {
     checks.push({
