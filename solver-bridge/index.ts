@@ -76,7 +76,8 @@ const run = defineOperation({
   cli: {
     arguments: ["name"],
     document: "input",
-    complete: async (input) => (await plotFile()).askForPlot(await withFileText(await withCsvText(input))),
+    complete: async (input) =>
+      (await plotFile()).askForPlot(await withFileText(await withCsvText(input))),
     finish: async (result, typed) => (await plotFile()).savePlot(result, typed),
     examples: [
       "solver run qubo --json problem.json --derive",

@@ -134,13 +134,17 @@ export function directSteps(
           return { answer, check: NOTHING_TO_CHECK };
         }
 
-        const check = await timed("verifyMs", () => solver.verifyNoSolution?.(problem, status, answer.certificate));
+        const check = await timed("verifyMs", () =>
+          solver.verifyNoSolution?.(problem, status, answer.certificate),
+        );
 
         return { answer, check: parseReply(solverCheckSchema(), check, "verdict") };
       }
 
       const result = parseReply(solver.output(), answer.result, "result");
-      const reply = await timed("verifyMs", () => solver.verify(problem, result, contract, answer.certificate));
+      const reply = await timed("verifyMs", () =>
+        solver.verify(problem, result, contract, answer.certificate),
+      );
       const check = parseReply(solverCheckSchema(), reply, "verdict");
       const description =
         check.verdict === "refuted" ? undefined : solver.describe?.(problem, result);

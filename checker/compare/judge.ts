@@ -35,8 +35,7 @@ async function test(
   const answer = await context
     .call("solver.run", { name: "sequential-test", input, fresh: true })
     .catch((error) => {
-      if (!(error instanceof RecallError) || !/^(?:not_found|usage)$/.test(error.code))
-        throw error;
+      if (!(error instanceof RecallError) || !/^(?:not_found|usage)$/.test(error.code)) throw error;
 
       return fail(
         "not_found",

@@ -1,10 +1,13 @@
 // Generated from the registry, so that an operation is covered from the day it is added.
 
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
 import { defineOperation, definePlugin } from "../../plugins/sdk/index.js";
 import { ROLES } from "../../schemas/index.js";
 import { startServer } from "../../testing/server.js";
+import { temporaryFolder } from "../../testing/store.js";
 
 /** Stated here again, so that the test does not take the server's word for it. */
 const PERMITS = {
@@ -96,13 +99,36 @@ test("a writer cannot administer, and nobody reaches the server's files, command
 
   const offered = await offeredTo("admin");
   const paths = ["file", "files", "dir", "root", "path", "out", "command", "db", "password"];
+  // The next test shows that this one is never taken for a path.
+  const isText = (name, key) => name === "solver.run" && key === "file";
   const risky = operations.filter(
     ({ name, input }) =>
-      /^(secrets|plugin|chats)\./.test(name) || paths.some((key) => key in input().shape),
+      /^(secrets|plugin|chats)\./.test(name) ||
+      paths.some((key) => key in input().shape && !isText(name, key)),
   );
 
   expect(risky.length).toBeGreaterThan(10);
   expect(risky.map(({ name }) => name).filter((name) => offered.includes(name))).toEqual([]);
+});
+
+test("a solver's `file` is the text of a problem, and no path on the server is read", async () => {
+  const { request, token } = await setUp();
+  const admin = await token("kim", "admin");
+  const [path, text] = [
+    join(temporaryFolder(), "a.lp"),
+    "Minimize\n x\nSubject To\n x >= 2\nEnd\n",
+  ];
+  const run = async (file) =>
+    (
+      await request(admin, "/v1/solver/run", {
+        method: "POST",
+        body: JSON.stringify({ name: "lp", file }),
+      })
+    ).json;
+  writeFileSync(path, text);
+
+  expect((await run(text)).result.objective).toBe(2);
+  expect((await run(path)).error.code).toBe("invalid_input");
 });
 
 describe("a token that is limited to one project", () => {

@@ -11,7 +11,14 @@ import { runAsProcess, runLine } from "../cli/run.js";
 import { openOnServer } from "../library/handle.js";
 import { locateServer } from "../library/location.js";
 
-const COMMANDS = ["checker.ingest", "checker.report", "checker.measure", "checker.compare", "checker.reuse", "gate"];
+const COMMANDS = [
+  "checker.ingest",
+  "checker.report",
+  "checker.measure",
+  "checker.compare",
+  "checker.reuse",
+  "gate",
+];
 
 const plugins = [programsPlugin(), firewallPlugin, checkerPlugin, releasesPlugin];
 const operations = operationsOf(plugins).filter(({ name, cli }) =>
