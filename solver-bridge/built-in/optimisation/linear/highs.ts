@@ -69,6 +69,7 @@ function runOn(
     [codes.optimal]: "optimal",
     // This is how HiGHS reports its limit of nodes.
     [codes.solutionLimit]: "limited",
+    [codes.timeLimit]: "limited",
     [codes.infeasible]: "none",
     [codes.unbounded]: "none",
     [codes.unboundedOrInfeasible]: "none",

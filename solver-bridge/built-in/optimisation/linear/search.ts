@@ -4,9 +4,11 @@ import type { Contract, SolveOptions, SolverAnswer } from "../../../../plugins/s
 import { brief } from "../../checks.js";
 import { at } from "../../vectors.js";
 import { costOf, FEASIBILITY, GAP, savingNearby, scaleOf, violationOf } from "./certificates.js";
-import { runHighs } from "./highs.js";
+import { type Options, runHighs } from "./highs.js";
 import { explain } from "./no-optimum.js";
 import { type Problem, type Program, programOf, signOf } from "./program.js";
+
+const LEAST_SECOND_MS = 500;
 
 export interface Effort {
   gap: number;
@@ -46,6 +48,19 @@ export function isBeaten(program: Program, x: number[], bound: number): boolean 
   return cost - savingNearby(program, x) < bound - GAP * scaleOf(cost);
 }
 
+/** A point from the root alone, without presolve. It gets about as long as the search had. */
+async function secondOpinion(program: Program, options: Options, tookMs: number) {
+  const time_limit = Math.max(LEAST_SECOND_MS, tookMs) / 1000;
+  const { x } = await runHighs(program, {
+    ...options,
+    presolve: "off",
+    mip_max_nodes: 1,
+    time_limit,
+  });
+
+  return x && !violationOf(program, x, FEASIBILITY) ? x : undefined;
+}
+
 export async function search(
   problem: Problem & Effort,
   run: SolveOptions,
@@ -66,6 +81,7 @@ export async function search(
     ...(maxNodes && { mip_max_nodes: maxNodes }),
   };
 
+  const startedAt = performance.now();
   const {
     status,
     x: found,
@@ -76,16 +92,21 @@ export async function search(
     progress(`${nodes} nodes; best ${shown(best)}, bound ${shown(open)}`);
   });
 
-  if (!found) {
+  const x = found && (await mended(program, found));
+
+  // When HiGHS cuts off an optimum, or every point, its presolve is the usual cause.
+  if (presolve !== "off" && status !== "limited") {
+    const other = await secondOpinion(program, options, performance.now() - startedAt);
+    const isWrong = [x, other].some((point) => point && (!x || isBeaten(program, point, bound)));
+
+    if (isWrong) return search(problem, run, "off");
+  }
+
+  if (!x) {
     return status === "limited"
       ? { status: "not_converged", detail: "maxNodes came before a feasible point" }
       : explain(program);
   }
-
-  const x = await mended(program, found);
-
-  // When HiGHS cuts off an optimum, its presolve is the usual cause.
-  if (presolve !== "off" && isBeaten(program, x, bound)) return search(problem, run, "off");
 
   const cost = costOf(program, x);
   const proof = Number.isFinite(bound) && {
