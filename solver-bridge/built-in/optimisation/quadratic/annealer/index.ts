@@ -60,8 +60,9 @@ export async function anneal(
   }
 
   const module = compiled();
-  const kernel = new WebAssembly.Instance<Kernel>(module, { env: { memory }, host: { tick } })
-    .exports;
+  const instance = new WebAssembly.Instance(module, { env: { memory }, host: { tick } });
+  // `kernel.c` is the only authority on what it exports.
+  const kernel = instance.exports as object as Kernel;
 
   kernel.start(address, own, PILOT);
   model.temperatures.set(

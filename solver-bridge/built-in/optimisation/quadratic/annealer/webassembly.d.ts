@@ -9,8 +9,8 @@ declare namespace WebAssembly {
     readonly buffer: SharedArrayBuffer;
   }
 
-  class Instance<Exports> {
+  class Instance {
     constructor(module: Module, imports: Record<string, Record<string, unknown>>);
-    readonly exports: Exports;
+    readonly exports: object;
   }
 }
