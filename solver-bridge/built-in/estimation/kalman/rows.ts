@@ -88,3 +88,18 @@ export function sandwichPlus(a: Rows, b: Rows, c?: Rows): Rows {
 
   return sum;
 }
+
+/** Whether two covariances differ by no more than that share of the deviations. */
+export function isNear(a: Rows, b: Rows, share: number): boolean {
+  for (let i = 0; i < a.length; i++) {
+    const row = a[i] ?? [];
+    const other = b[i] ?? [];
+
+    for (let j = 0; j < row.length; j++) {
+      const gap = Math.abs((row[j] ?? 0) - (other[j] ?? 0));
+      if (gap !== 0 && !(gap <= share * Math.sqrt((row[i] ?? 0) * (a[j]?.[j] ?? 0)))) return false;
+    }
+  }
+
+  return true;
+}

@@ -9,10 +9,21 @@ import { brief } from "../../checks.js";
 import { indexed, panel } from "../../pictures.js";
 import { at, dot } from "../../vectors.js";
 import { type Estimates, estimatesSchema, inRows, type Model, modelSchema } from "./model.js";
-import { asRow, less, sandwichPlus, times, timesTransposed, transposed } from "./rows.js";
+import {
+  asRow,
+  isNear,
+  less,
+  type Rows,
+  sandwichPlus,
+  times,
+  timesTransposed,
+  transposed,
+} from "./rows.js";
 import { verifyEstimates } from "./verify.js";
 
 const SHOWN_STATES = 4;
+/** The covariance does not depend on the measurements. Once only rounding moves it, it and the gain stay. */
+const SETTLED = 1e-14;
 
 export function filter(given: Model): SolverAnswer<Estimates> {
   const model = inRows(given);
@@ -24,23 +35,30 @@ export function filter(given: Model): SolverAnswer<Estimates> {
   let state = model.initialState;
   let covariance = model.initialCovariance;
 
-  for (const [step, measurement] of model.measurements.entries()) {
-    const predicted = times(transition, state);
-    const prior = sandwichPlus(transition, covariance, processNoise);
+  let gain: Rows = [];
+  let isSettled = false;
 
-    const spread = new LuDecomposition(sandwichPlus(observation, prior, noise));
-    if (spread.isSingular()) {
-      return { status: "not_converged", detail: `the noise is lost in rounding at step ${step}` };
+  for (const [step, measurement] of model.measurements.entries()) {
+    if (!isSettled) {
+      const prior = sandwichPlus(transition, covariance, processNoise);
+
+      const spread = new LuDecomposition(sandwichPlus(observation, prior, noise));
+      if (spread.isSingular()) {
+        return { status: "not_converged", detail: `the noise is lost in rounding at step ${step}` };
+      }
+
+      gain = transposed(spread.solve(new Matrix(timesTransposed(observation, prior))).to2DArray());
+
+      // Joseph's form, which rounding cannot make indefinite.
+      const kept = gain.map((row, i) => less(identity[i] ?? [], 1, times(sensed, row)));
+      const next = sandwichPlus(kept, prior, sandwichPlus(gain, noise));
+
+      isSettled = isNear(next, covariance, SETTLED);
+      covariance = next;
     }
 
-    const gain = transposed(
-      spread.solve(new Matrix(timesTransposed(observation, prior))).to2DArray(),
-    );
+    const predicted = times(transition, state);
     state = less(predicted, -1, times(gain, less(measurement, 1, times(observation, predicted))));
-
-    // Joseph's form, which rounding cannot make indefinite.
-    const kept = gain.map((row, i) => less(identity[i] ?? [], 1, times(sensed, row)));
-    covariance = sandwichPlus(kept, prior, sandwichPlus(gain, noise));
 
     result.states.push(state);
     result.covariances.push(covariance);

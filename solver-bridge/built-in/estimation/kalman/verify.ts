@@ -4,7 +4,7 @@ import type { Contract, SolverCheck } from "../../../../plugins/sdk/index.js";
 import { judgeErrors, relative, WRONG_SIZE } from "../../checks.js";
 import { at } from "../../vectors.js";
 import { type Estimates, inRows, type Model } from "./model.js";
-import { asRow, inner, less, times } from "./rows.js";
+import { asRow, inner, isNear, less, times } from "./rows.js";
 
 interface Belief {
   mean: number[];
@@ -38,13 +38,15 @@ export function update(model: Model, prior: Belief, measurement: number[]) {
     const variance = inner(row, cross) + at(noise, i);
     const surprise = value - inner(row, mean);
 
-    readings.push({ row, cross, variance, surprise });
+    const shares = sensors.slice(1).map((other) => at(other.noise, i) / at(noise, i));
+
+    readings.push({ row, cross, variance, surprise, shares });
     mean = less(mean, -surprise / variance, cross);
     covariance = covariance.map((each, k) => less(each, at(cross, k) / variance, cross));
 
     // What the other sensors' noise shares with this one's is taken out of them.
-    sensors = sensors.slice(1).map((other) => {
-      const share = at(other.noise, i) / at(noise, i);
+    sensors = sensors.slice(1).map((other, k) => {
+      const share = at(shares, k);
 
       return {
         row: less(other.row, share, row),
@@ -57,26 +59,61 @@ export function update(model: Model, prior: Belief, measurement: number[]) {
   return { mean, covariance, readings };
 }
 
+type Readings = ReturnType<typeof update>["readings"];
+
+/** The mean after another measurement, with the covariance that gave these readings. */
+function takeIn(readings: Readings, prior: number[], measurement: number[]): number[] {
+  const values = asRow(measurement);
+  let mean = prior;
+
+  for (const [i, { row, cross, variance, shares }] of readings.entries()) {
+    const value = values[i] ?? 0;
+
+    mean = less(mean, (inner(row, mean) - value) / variance, cross);
+    for (let k = 0; k < shares.length; k++)
+      values[i + 1 + k] = (values[i + 1 + k] ?? 0) - (shares[k] ?? 0) * value;
+  }
+
+  return mean;
+}
+
 export function beliefAt({ states, covariances }: Estimates, step: number): Belief {
   return { mean: asRow(states[step] ?? []), covariance: (covariances[step] ?? []).map(asRow) };
 }
 
-/** A state's error counts against its size and prior deviation, and a covariance's against those. */
-export function errorAgainst(stated: Belief, found: Belief, prior: Belief): number {
-  const deviations = prior.covariance.map((row, i) => Math.sqrt(Math.abs(row[i] ?? 0)));
+function deviationsOf({ covariance }: Belief): number[] {
+  return asRow(covariance.map((row, i) => Math.sqrt(Math.abs(row[i] ?? 0))));
+}
+
+/** A state's error counts against its size and its prior deviation. */
+function meanError(
+  stated: number[],
+  found: number[],
+  prior: number[],
+  deviations: number[],
+): number {
   let worst = 0;
 
   for (let i = 0; i < deviations.length; i++) {
-    const deviation = deviations[i] ?? 0;
-    const mean = found.mean[i] ?? 0;
-    const scale = Math.abs(mean) + Math.abs(prior.mean[i] ?? 0) + deviation;
+    const mean = found[i] ?? 0;
+    const scale = Math.abs(mean) + Math.abs(prior[i] ?? 0) + (deviations[i] ?? 0);
 
-    worst = Math.max(worst, relative((stated.mean[i] ?? 0) - mean, scale));
+    worst = Math.max(worst, relative((stated[i] ?? 0) - mean, scale));
+  }
 
+  return worst;
+}
+
+/** A covariance's error counts against the prior deviations. */
+export function errorAgainst(stated: Belief, found: Belief, prior: Belief): number {
+  const deviations = deviationsOf(prior);
+  let worst = meanError(stated.mean, found.mean, prior.mean, deviations);
+
+  for (let i = 0; i < deviations.length; i++) {
     for (let j = 0; j < deviations.length; j++) {
       const error = entry(stated.covariance, i, j) - entry(found.covariance, i, j);
 
-      worst = Math.max(worst, relative(error, deviation * (deviations[j] ?? 0)));
+      worst = Math.max(worst, relative(error, (deviations[i] ?? 0) * (deviations[j] ?? 0)));
     }
   }
 
@@ -86,11 +123,27 @@ export function errorAgainst(stated: Belief, found: Belief, prior: Belief): numb
 export function* errorsOf(model: Model, result: Estimates): Generator<number> {
   let previous: Belief = { mean: model.initialState, covariance: model.initialCovariance };
 
-  for (const [step, measurement] of model.measurements.entries()) {
-    const prior = predict(model, previous);
+  /** The last step, if it left the covariance as it was. Only the mean of one like it is news. */
+  let steady: { deviations: number[]; readings: Readings } | undefined;
 
-    previous = beliefAt(result, step);
-    yield errorAgainst(previous, update(model, prior, measurement), prior);
+  for (const [step, measurement] of model.measurements.entries()) {
+    const { covariance } = previous;
+    const stays = isNear(result.covariances[step] ?? [], covariance, 0);
+
+    if (steady && stays) {
+      const prior = times(model.transition, previous.mean);
+      const found = takeIn(steady.readings, prior, measurement);
+
+      previous = { mean: asRow(result.states[step] ?? []), covariance };
+      yield meanError(previous.mean, found, prior, steady.deviations);
+    } else {
+      const prior = predict(model, previous);
+      const found = update(model, prior, measurement);
+
+      steady = stays ? { deviations: deviationsOf(prior), readings: found.readings } : undefined;
+      previous = beliefAt(result, step);
+      yield errorAgainst(previous, found, prior);
+    }
   }
 }
 
