@@ -3,14 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { type Context, fail, IN_MEMORY, RecallError } from "../../sdk/index.js";
 import { nameOf, parseAddress } from "./address.js";
 import { openBucket } from "./buckets/bucket.js";
-import {
-  folderBeside,
-  type Mark,
-  markOf,
-  type ReplicaStatus,
-  serveControl,
-  statusOf,
-} from "./control.js";
+import { type Mark, markOf, type ReplicaStatus, serveControl, statusOf } from "./control.js";
 import { type Generation, restorable } from "./generations.js";
 import { Lease, whenVacant } from "./lease.js";
 import { clearDownloads, copiedPath, demandLitestream } from "./litestream.js";
@@ -18,6 +11,7 @@ import { announce, clearAfter } from "./presence.js";
 import { Replicator } from "./replicator.js";
 import { replicaKey } from "./sealed-folders.js";
 import { type Store, survey } from "./steps.js";
+import { folderBeside } from "./tables.js";
 
 const LAG_LIMIT_MS = 60_000;
 

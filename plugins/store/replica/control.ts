@@ -16,6 +16,7 @@ import {
   readPrivateFile,
   writePrivateFile,
 } from "../../sdk/index.js";
+import { folderBeside } from "./tables.js";
 
 const LOOPBACK = "127.0.0.1";
 const STATUS_MS = 5000;
@@ -37,10 +38,6 @@ export interface Controlled {
   status(): ReplicaStatus;
   apart(work: () => Promise<unknown>): Promise<void>;
   eraseOlder(): Promise<void>;
-}
-
-export function folderBeside(store: string): string {
-  return `${store}-replica`;
 }
 
 function markPath(store: string): string {

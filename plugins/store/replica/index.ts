@@ -14,6 +14,7 @@ import {
   toned,
 } from "../../sdk/index.js";
 import { steps } from "./steps.js";
+import { writePath } from "./stopped.js";
 import { MIGRATIONS } from "./tables.js";
 
 const monitoring = () => import("./monitoring.js");
@@ -64,6 +65,7 @@ export const replicaPlugin = defineBuiltIn({
   description: "A copy of the store in a bucket, kept by Litestream",
   migrations: MIGRATIONS,
   operations: [accept, ...steps],
+  writePath: () => writePath,
   contributions: [
     contribute(REPLICAS, async (context) => (await monitoring()).replicasOf(context)),
     contribute(HEALTH_CHECKS, async (context) => (await monitoring()).healthChecks(context)),

@@ -96,6 +96,13 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
     await stranger.call("token.create", { actor: "kim", role: "admin" });
     await (await own.serve()).stop();
 
+    const refutation = { check: "unit", verdict: "refuted", cell: [node.id] };
+    await expect(own.call("checker.report", refutation)).rejects.toThrow("is stopped");
+
+    const again = await own.serve();
+    await own.call("checker.report", refutation);
+    await again.stop();
+
     for (const host of [stale, stranger])
       expect((await host.refusal()).code).toBe("replica_invalid");
     expect((await own.refusal({ env: { RECALL_REPLICA: "" } })).message).toContain(replica.url);
@@ -110,8 +117,11 @@ describe.skipIf(!process.env.CI && !LITESTREAM)("a replica in a folder", () => {
       "is not running",
     );
 
+    rmSync(`${own.db}-replica`, { recursive: true });
+    expect((await own.call("remember", { text: "With the replica given up" })).accepted).toBe(true);
+
     stranger.loseDisk();
-    rmSync(join(replica.path, "0000000001.json"));
+    for (const record of ["0000000001.json", "0000000002.json"]) rmSync(join(replica.path, record));
     expect([(await stranger.refusal()).code, existsSync(stranger.db)]).toEqual([
       "replica_invalid",
       false,

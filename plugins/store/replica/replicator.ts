@@ -7,12 +7,13 @@ import pLimit from "p-limit";
 import { type Context, fail, messageOf, RecallError, round } from "../../sdk/index.js";
 import { type Address, litestreamReplica, nameOf } from "./address.js";
 import type { Bucket } from "./buckets/bucket.js";
-import { type Controlled, folderBeside, type ReplicaStatus } from "./control.js";
+import type { Controlled, ReplicaStatus } from "./control.js";
 import { folderOf, removeBefore, removeOutdated } from "./generations.js";
 import { BEAT_MS, type Lease } from "./lease.js";
 import { copiedPath } from "./litestream.js";
 import { Shipment } from "./shipment.js";
 import { type Head, type Store, survey, tellLag } from "./steps.js";
+import { folderBeside } from "./tables.js";
 
 const SHIP_MS = 1000;
 /** A Litestream that keeps failing must not begin a generation every second. */
@@ -85,6 +86,8 @@ export class Replicator implements Controlled {
     await this.#inTurn(() => this.#ship()).finally(() =>
       signal?.removeEventListener("abort", giveUp),
     );
+
+    await survey(store, { stamp: this.#stamp, isStopped: false });
 
     this.#repeat(
       () => SHIP_MS,
@@ -194,6 +197,7 @@ export class Replicator implements Controlled {
 
   async #finish(): Promise<void> {
     this.#stopper.abort();
+    await survey(this.#store, { stamp: this.#stamp, isStopped: true });
     await this.#ship();
     await this.#renew({ ended: "stopped" });
 

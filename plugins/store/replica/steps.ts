@@ -13,6 +13,7 @@ import {
   verifyChain,
 } from "../../sdk/index.js";
 import type { ReplicaStatus } from "./control.js";
+import { noteStopped } from "./stopped.js";
 import { everSentTo, keep, kept } from "./tables.js";
 
 /** Calls an operation on one store. */
@@ -41,6 +42,7 @@ const surveying = defineOperation({
       stamp: z.string().optional(),
       holds: headSchema().optional(),
       sendingTo: z.string().optional(),
+      isStopped: z.boolean().optional(),
     }),
   output: () =>
     z.object({
@@ -49,7 +51,8 @@ const surveying = defineOperation({
       stamp: z.string(),
       problem: issueSchema().optional(),
     }),
-  async run({ stamp: known, holds, sendingTo }, context) {
+  async run({ stamp: known, holds, sendingTo, isStopped }, context) {
+    if (isStopped !== undefined) await noteStopped(context, isStopped);
     if (sendingTo)
       await keep(context, "replicas", [...new Set([...everSentTo(context), sendingTo])].join("\n"));
 

@@ -1,4 +1,4 @@
-import type { Context, Sql } from "../../sdk/index.js";
+import type { Context, ReadSql, Sql } from "../../sdk/index.js";
 
 export const MIGRATIONS = [
   "CREATE TABLE replica_state (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;",
@@ -6,14 +6,20 @@ export const MIGRATIONS = [
 
 /**
  * `folders`: the private files, encrypted. `alert`: there while an alert about the lag is out.
- * `replicas`: one line for each that the store has been sent to.
+ * `replicas`: one line for each that the store has been sent to. `stopped`: see `stopped.ts`.
  */
-type Name = "folders" | "alert" | "replicas";
+type Name = "folders" | "alert" | "replicas" | "stopped";
+
+export function folderBeside(store: string): string {
+  return `${store}-replica`;
+}
+
+export function keptIn(sql: ReadSql, name: Name): string | undefined {
+  return sql.get<{ value: string }>("SELECT value FROM replica_state WHERE name = ?", name)?.value;
+}
 
 export function kept({ read }: Context, name: Name): string | undefined {
-  const query = "SELECT value FROM replica_state WHERE name = ?";
-
-  return read(({ sql }) => sql.get<{ value: string }>(query, name)?.value);
+  return read(({ sql }) => keptIn(sql, name));
 }
 
 export function everSentTo(context: Context): string[] {
