@@ -8,7 +8,7 @@ import {
   type StandingProgram,
 } from "../plugins/sdk/index.js";
 import { BUILT_IN } from "./built-in/index.js";
-import { challengedBy, findProgram, programsOn } from "./program.js";
+import { challengedBy, findProgram, listPrograms, programsOn } from "./program.js";
 import { inputFor } from "./runs/evaluate.js";
 import { findRun } from "./runs/history.js";
 import { currentOf, gateStatusOf, standpointOf } from "./runs/state.js";
@@ -84,6 +84,7 @@ function closedGates(graph: Graph, limit: number): StandingProgram[] {
 export function programsService(context: Context): ProgramsService {
   return {
     find: (ref) => context.read((graph) => findProgram(graph, ref, context.caller.project)),
+    list: () => context.read((graph) => listPrograms(graph)),
     judge: async (question, moment) =>
       (await import("./ask-gate.js")).askGate(context, question, moment),
     prepare: async (gates) => (await import("./install.js")).prepareGates(context, gates),

@@ -60,7 +60,11 @@ export const calibrationSchema = lazy(() =>
     provenWrong: z.number(),
     meanStated: z.number(),
     trust: z.number(),
+    /** Here and below, a cell that a check refutes counts as wrong too. */
     brier: z.number(),
+    overConfident: z.boolean(),
+    /** Such as "over-confident: said 90%, right 40%". */
+    summary: z.string(),
     /** How many outcomes the score and the bins rest on. */
     resolved: z.number(),
     /** Reliability: for each tenth of stated confidence in use, its mean and the share that held. */

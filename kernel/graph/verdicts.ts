@@ -17,6 +17,7 @@ import {
 } from "../../schemas/index.js";
 
 const OF_CHECK = "cell = :cell AND check_name = :check AND at <= :until AND seq <= :upTo";
+const TRACKED = "verdicts INDEXED BY verdicts_tracked";
 
 /** What is needed of `Rules`. */
 interface Standing {
@@ -76,6 +77,28 @@ export class CheckReports {
     return report;
   }
 
+  /**
+   * A report about each commit, by the commits' dates from the latest, or from `ordinal` back. A
+   * commit comes up again if another's reports lie between its own.
+   */
+  *commits({ tracked = false, ordinal = Number.MAX_SAFE_INTEGER } = {}): Generator<Report> {
+    const [from, condition] = tracked ? [TRACKED, "AND tracked"] : ["verdicts", ""];
+    let last = { ordinal, seq: Number.MAX_SAFE_INTEGER, commit: "" };
+
+    for (;;) {
+      const [report] = this.#select(
+        from,
+        `${condition} AND commit_id <> :commit AND (ordinal, seq) < (:ordinal, :seq)
+         ORDER BY ordinal DESC, seq DESC`,
+        last,
+      );
+      if (!report?.commit) return;
+
+      last = { ordinal: report.ordinal, seq: report.seq, commit: report.commit };
+      yield report;
+    }
+  }
+
   /** What it has said, the latest first. */
   voices(limit = Infinity): BarredVoice[] {
     const query = `SELECT * FROM verdicts WHERE ${OF_CHECK} ORDER BY ordinal DESC, seq DESC LIMIT :limit`;
@@ -92,10 +115,7 @@ export class CheckReports {
   }
 
   #tracked(order: string): Iterable<Report> {
-    return this.#select(
-      "verdicts INDEXED BY verdicts_tracked",
-      `AND tracked AND code <> '${RETIREMENT}' ${order}`,
-    );
+    return this.#select(TRACKED, `AND tracked AND code <> '${RETIREMENT}' ${order}`);
   }
 
   /** In the order of `inLanes`. Of those that repeat each other, only the first and the last. */

@@ -10,12 +10,15 @@ import {
   type RollbackRow,
   type Sql,
   toEntry,
+  VERDICT,
 } from "../../schemas/index.js";
 
 const PAGE_ROWS = 500;
 
 /** Each column that is read costs a microsecond, so an entry is read without its proof. */
 const ENTRIES = "SELECT seq, id, at, actor, action, target_id, data, content FROM journal";
+const FAMILY = `iif(action = 'record',
+  iif(data -> '$.verdict' IS NULL, data ->> '$.family', '${VERDICT}'), NULL)`;
 
 interface Head {
   seq: number;
@@ -27,6 +30,11 @@ export interface JournalQuery {
   actor?: string;
   since?: number;
   until?: number;
+  action?: Entry["action"];
+  /** Only records of these families. A verdict counts as of `verdict`, although it may be an edge. */
+  families?: string[];
+  /** Only what comes after this entry, in the order of reading. */
+  after?: Pick<Entry, "at" | "seq">;
 }
 
 /** The append-only, hash-chained log that everything else is computed from. */
@@ -95,31 +103,40 @@ export class JournalReader {
     }
   }
 
-  /** From a time on. Nothing can be written until the iteration ends. */
-  *oldestFirst(since: number): Generator<Entry> {
-    const rows = this.sql.iterate<EntryRow>(`${ENTRIES} WHERE at >= ? ORDER BY at, seq`, since);
-
-    yield* this.#entries(rows);
+  /** By their times. Nothing can be written until the iteration ends. */
+  oldestFirst(query: JournalQuery = {}): Generator<Entry> {
+    return this.#byTime(query, "ASC");
   }
 
-  *newestFirst(query: JournalQuery = {}): Generator<Entry> {
-    const rows = this.sql.iterate<EntryRow>(
-      `${ENTRIES}
-       WHERE at BETWEEN :since AND :until AND (:actor IS NULL OR actor = :actor)
-       ORDER BY at DESC, seq DESC`,
-      {
-        since: query.since ?? Number.MIN_SAFE_INTEGER,
-        until: query.until ?? Number.MAX_SAFE_INTEGER,
-        actor: query.actor ?? null,
-      },
-    );
-
-    yield* this.#entries(rows);
+  newestFirst(query: JournalQuery = {}): Generator<Entry> {
+    return this.#byTime(query, "DESC");
   }
 
   /** The whole chain, whatever the reader's limit. Nothing can be written until the iteration ends. */
   links(after = 0): Iterable<ChainLink> {
     return this.sql.iterate("SELECT * FROM journal WHERE seq > ? ORDER BY seq", after);
+  }
+
+  *#byTime(query: JournalQuery, order: "ASC" | "DESC"): Generator<Entry> {
+    const { since = Number.MIN_SAFE_INTEGER, until = Number.MAX_SAFE_INTEGER, after } = query;
+    const { actor = null, action = null, families } = query;
+    const isAscending = order === "ASC";
+
+    const rows = this.sql.iterate<EntryRow>(
+      `${ENTRIES}
+       WHERE at BETWEEN :since AND :until AND ifnull(actor = :actor, 1) AND ifnull(action = :action, 1)
+         ${after ? `AND (at <> :at OR seq ${isAscending ? ">" : "<"} :seq)` : ""}
+         ${families ? `AND ${FAMILY} IN (SELECT value FROM json_each(:families))` : ""}
+       ORDER BY at ${order}, seq ${order}`,
+      {
+        since: after && isAscending ? Math.max(since, after.at) : since,
+        until: after && !isAscending ? Math.min(until, after.at) : until,
+        ...{ actor, action, families: JSON.stringify(families ?? []) },
+        ...{ at: after?.at ?? null, seq: after?.seq ?? null },
+      },
+    );
+
+    yield* this.#entries(rows);
   }
 
   *#entries(rows: Iterable<EntryRow>): Generator<Entry> {

@@ -51,6 +51,7 @@ export {
 } from "../../schemas/caller.js";
 export { type Cell, cellSchema, cellStatusSchema, shortId } from "../../schemas/cell.js";
 export type { CellFilter } from "../../schemas/cell-filter.js";
+export { alertRoute, commitRoute } from "../../schemas/dashboard-routes.js";
 export {
   type Check,
   type CheckRules,
@@ -267,6 +268,7 @@ export {
 } from "./points/alerts.js";
 export { SCRATCH_CHATS, type ScratchChat, type ScratchIndex } from "./points/chats.js";
 export {
+  CHECKED_CELLS,
   CHECKOUT,
   CHECKS,
   type Checkout,
@@ -404,6 +406,7 @@ export { aloneAmong } from "./reading/alone.js";
 export { Budget, DEFAULT_WORDS, sizeOf, textIfOver } from "./reading/budget.js";
 export { type Candidate, candidatesFor } from "./reading/candidates.js";
 export { type Change, changes } from "./reading/changes.js";
+export { completedCommit } from "./reading/commit.js";
 export {
   Corrections,
   type NewerOf,
@@ -426,6 +429,7 @@ export {
 export { type Hit, hit, hitSchema, hitTable, searchOutput } from "./reading/hit.js";
 export { claimText, inert, newerNote, programLine, trustTag } from "./reading/lines.js";
 export { type Packet, packetSchema, SECTIONS } from "./reading/packet.js";
+export { isPinned, PIN, pinnedCells } from "./reading/pins.js";
 export {
   type AppliedCheck,
   type AppliedGate,

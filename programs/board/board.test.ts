@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { declared } from "../../testing/releases.js";
 import { HOUR, openTestStore, START } from "../../testing/store.js";
 
 const tiles = async (s, input) => (await s.call("program.board", input)).programs;
@@ -111,4 +112,22 @@ test("a caller limited to a project sees its gates truly, and no text from beyon
   expect((await tiles(s))[1].reasons).toEqual(["hidden words"]);
   expect(board.warnings).toEqual([]);
   expect((await s.call("program.board")).warnings[0].code).toBe("no_worker");
+});
+
+test("a tile names its commit, every failing check and an override", async () => {
+  const checks = { unit: {}, lint: {}, scan: {}, docs: {} };
+  const s = await declared({ checks, gates: { staging: {}, production: { after: ["staging"] } } });
+  for (const check of ["unit", "lint", "scan"]) await s.ingest(check, ["!a"]);
+  await s.call("release.override", { gate: "production", reason: "Hotfix" });
+
+  const failing = ["unit", "lint", "scan"].map((check) => ({ check, commit: s.head }));
+  const shown = { status: "fail", commits: [s.head], failing };
+
+  expect(await tiles(s)).toMatchObject([
+    { label: "production", ...shown, override: { by: "ana", reason: "Hotfix" } },
+    { label: "staging", ...shown, override: undefined },
+  ]);
+
+  s.clock.now += 2 * HOUR;
+  expect((await tiles(s))[0].override).toBeUndefined();
 });

@@ -2,28 +2,32 @@ import {
   type Bundle,
   type Context,
   clip,
+  declaredAnswerSchema,
   type Graph,
+  type Issue,
   isObject,
   type Program,
   plural,
   RecallError,
+  releaseOf,
+  STATUS_WARNINGS,
   toIso,
 } from "../../plugins/sdk/index.js";
-import { statusWarnings } from "../monitoring.js";
 import { labelOf, listPrograms } from "../program.js";
 import { type Evaluation, evaluate, inputFor, type Result } from "../runs/evaluate.js";
 import { listRuns, seriesOf } from "../runs/history.js";
 import { currentOf, gateStatusOf, standpointOf } from "../runs/state.js";
 import { covers, veil } from "../runs/veil.js";
 import { agendaOf } from "../schedule/agenda.js";
-import { isForeign, isWatch } from "../spec.js";
+import { isForeign, isWatch, judgesCommits } from "../spec.js";
+import { commitsOf, overrideOf } from "./commits.js";
 import { BOARD_STATUSES, type Board, type Tile } from "./schema.js";
 
 const MEMBERS_SHOWN = 3;
 const MAX_REASONS = 51;
 const REASON_LENGTH = 500;
 
-type Judgement = Pick<Tile, "status" | "value" | "reasons">;
+type Judgement = Pick<Tile, "status" | "value" | "reasons" | "requirements">;
 
 function broke(cause: string): Judgement {
   return { status: "error", reasons: [clip(cause, REASON_LENGTH)] };
@@ -55,7 +59,8 @@ function judgementOf(program: Program, result: Evaluation): Judgement {
     .filter((reason) => typeof reason === "string")
     .slice(0, MAX_REASONS)
     .map((reason) => clip(reason, REASON_LENGTH));
-  if (status) return { status, value, reasons };
+  const declared = releaseOf(program.spec) && declaredAnswerSchema().safeParse(output).data;
+  if (status) return { status, value, reasons, requirements: declared?.requirements };
 
   const alarm = alarmOf(program, result);
 
@@ -104,6 +109,7 @@ async function tileOf(context: Context, program: Program, runs: number): Promise
       (evaluation) => judgementOf(program, veiled ? veil(evaluation) : evaluation),
       (error) => broke(RecallError.from(error).message),
     ));
+  const isRuling = ["pass", "fail", "inconclusive"].includes(judgement.status);
 
   return {
     id,
@@ -111,10 +117,29 @@ async function tileOf(context: Context, program: Program, runs: number): Promise
     operation: spec.operation,
     description: spec.description ?? input.bundle.title,
     ...judgement,
+    judgesCommits: spec.operation === "gate" || (judgesCommits(spec) && isRuling),
+    ...commitsOf(program, input.bundle),
+    project: releaseOf(spec)?.project,
+    override: isRuling ? await overrideOf(context, program, input.bundle) : undefined,
     memberCount: input.bundle.members.length,
     members: weakest(input.bundle),
     series,
   };
+}
+
+/** They name things from the whole store. One who sees less must still know that alerts have stopped. */
+async function warningsFor(context: Context): Promise<Issue[]> {
+  // An alert that was lost stays lost, so it would stand on the wall for good.
+  const all = (await context.extensions(STATUS_WARNINGS))
+    .flat()
+    .filter(({ code }) => code !== "deliveries_failed");
+  if (!context.caller.projects) return all;
+
+  const message = "An alert channel is off, so some alerts are not sent.";
+
+  return all.some(({ code }) => code === "channel_disabled")
+    ? [{ code: "channel_disabled", message, remedy: "Ask an admin to turn it on." }]
+    : [];
 }
 
 /** Judges each program now, as `gate` does: its last run may be old, or there may be no worker. */
@@ -128,8 +153,9 @@ export async function boardOf(context: Context, runs: number): Promise<Board> {
 
   return {
     at: toIso(context.now()),
-    programs: programs.sort((a, b) => rank(a) - rank(b) || a.label.localeCompare(b.label, "en")),
-    // They name programs from the whole store.
-    warnings: context.caller.projects ? [] : context.read(statusWarnings),
+    programs: programs.sort(
+      (a, b) => rank(a) - rank(b) || a.label.localeCompare(b.label, "en", { numeric: true }),
+    ),
+    warnings: await warningsFor(context),
   };
 }

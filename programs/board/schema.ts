@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { issueSchema, lazy } from "../../plugins/sdk/index.js";
+import { declaredAnswerSchema, issueSchema, lazy } from "../../plugins/sdk/index.js";
 
 /** In the order of the board: what needs attention comes first. */
 export const BOARD_STATUSES = [
@@ -32,6 +32,15 @@ const tileSchema = lazy(() =>
     status: z.enum(BOARD_STATUSES),
     value: z.number().optional(),
     reasons: z.array(z.string()),
+    /** Whether it passes or fails commits. */
+    judgesCommits: z.boolean(),
+    /** Those that its evidence is about. A declared gate has one at most. */
+    commits: z.array(z.string()),
+    /** Every check that is refuted. */
+    failing: z.array(z.object({ check: z.string(), commit: z.string().optional() })),
+    /** These three are a declared gate's. An override is of its commit, and leaves `status` alone. */
+    project: z.string().optional(),
+    ...declaredAnswerSchema().partial().shape,
     memberCount: z.int(),
     /** The weakest few. */
     members: z.array(

@@ -147,6 +147,7 @@ export function evidenceAlert(
     reasons: reasons.map((reason) =>
       clip(typeof reason === "string" ? reason : JSON.stringify(reason), REASON_LENGTH),
     ),
+    commit: bundle.release?.commit,
     before: measuredFrom,
     after: currentOf(output),
     ...movement(graph, bundle, previous.seen),

@@ -93,7 +93,7 @@ function mayMatter(entry: Entry, members: Set<string>, reads: Reads): boolean {
 function nextMoment(graph: Graph, after: number, members: Set<string>, reads: Reads): number {
   const expiry = reads.nextExpiry ?? Infinity;
 
-  for (const entry of graph.journal.oldestFirst(after + 1)) {
+  for (const entry of graph.journal.oldestFirst({ since: after + 1 })) {
     if (entry.at >= expiry) break;
     if (mayMatter(entry, members, reads)) return entry.at;
   }

@@ -36,7 +36,12 @@ export const heldWriteSchema = lazy(() => {
 export const reviewSchema = lazy(() =>
   z.intersection(
     heldWriteSchema(),
-    z.object({ id: z.string(), targetId: z.string(), createdAt: z.string() }),
+    z.object({
+      id: z.string(),
+      targetId: z.string(),
+      createdAt: z.string(),
+      decidedAt: z.string().optional(),
+    }),
   ),
 );
 
@@ -46,10 +51,13 @@ export type Review = z.infer<ReturnType<typeof reviewSchema>>;
 export const CHALLENGES = "challenges";
 
 /** Nothing, once it is purged. */
-export function toReview({ id, value, links, createdAt }: StoredRecord): Review[] {
-  const targetId = links[0]?.target ?? "";
+export function toReview({ id, value, links, createdAt, updatedAt }: StoredRecord): Review[] {
+  if (value === null) return [];
 
-  return value === null ? [] : [{ id, targetId, ...heldWriteSchema().parse(value), createdAt }];
+  const held = heldWriteSchema().parse(value);
+  const decided = held.status !== "pending" && { decidedAt: updatedAt };
+
+  return [{ id, targetId: links[0]?.target ?? "", ...held, createdAt, ...decided }];
 }
 
 /** An approved write is committed as its author, with the author's permissions and limits. */

@@ -14,8 +14,10 @@ export interface Alert {
   reasons: string[];
   program: { id: string; name: string; operation: string };
   runId?: string;
-  /** The commit that somebody approved, rejected or let through. */
+  /** The commit that a declared gate judged, or that somebody approved, rejected or let through. */
   commit?: string;
+  /** Its page on the dashboard, if a server has said where that is. */
+  url?: string;
   /** The program's value. */
   before?: number;
   after?: number;

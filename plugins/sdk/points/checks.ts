@@ -1,4 +1,4 @@
-import type { Context } from "../../../kernel/index.js";
+import type { Context, Graph } from "../../../kernel/index.js";
 import { defineExtensionPoint, type Verdict } from "../../../schemas/index.js";
 
 /** The code that the caller has at hand: a git checkout, or what its CI run was started for. */
@@ -47,6 +47,12 @@ export interface RunningCheck {
 }
 
 export const CHECKS = defineExtensionPoint<(check: string, dir: string) => RunningCheck>("checks");
+
+/** For an id or its start: the commits that have verdicts, and the cells that those bear on. */
+export const CHECKED_CELLS =
+  defineExtensionPoint<(graph: Graph, commit: string) => { commits: string[]; cells: string[] }>(
+    "checked-cells",
+  );
 
 /** Gives an operation's input the id of the commit that it names, and the checkout's policy. */
 export async function withCheckout(

@@ -101,6 +101,8 @@ export interface Judgement {
 export interface ProgramsService {
   /** By id, prefix or name, as the caller means it. */
   find(ref: string): Program;
+  /** All that the caller can see, newest first. */
+  list(): Program[];
   /** Asks a gate about a commit, now or as the journal stood up to a position and at a time. */
   judge(
     question: { program: string; commit: string; rollback?: boolean },

@@ -5,6 +5,7 @@ import type { Change } from "./changes.js";
 import { Corrections, type NewerOf } from "./corrections.js";
 import { changeNote, newerNote } from "./lines.js";
 import { SECTIONS, type Section } from "./packet.js";
+import { isPinned } from "./pins.js";
 import { fallenPremises } from "./premises.js";
 import { staleness } from "./staleness.js";
 
@@ -34,7 +35,7 @@ export interface Candidate extends Description {
 function sectionOf(
   cell: Cell,
   assessment: Assessment,
-  facts: { corrects: boolean; doubtful: boolean },
+  facts: { pinned: boolean; corrects: boolean; doubtful: boolean },
 ): Section {
   if (cell.status !== "active") return "stale_or_low_trust";
 
@@ -42,7 +43,7 @@ function sectionOf(
   if (contested) return "conflicts";
 
   // The first section, so that a correction is read before what it corrects whatever its kind.
-  if (cell.policy.pinned || facts.corrects) return "relevant_memory";
+  if (facts.pinned || facts.corrects) return "relevant_memory";
   if (assessment.challengers.length > 0) return "conflicts";
   if (facts.doubtful) return "stale_or_low_trust";
 
@@ -53,6 +54,7 @@ function describe(graph: Graph, id: string, corrects: boolean, change?: Change):
   const cell = graph.cell(id);
   const assessment = graph.assess(id);
   const active = cell.status === "active";
+  const pinned = active && isPinned(graph, cell);
 
   const doubts = [
     ...(active && staleness(cell, Date.parse(cell.createdAt)).from <= graph.now ? ["stale"] : []),
@@ -66,13 +68,18 @@ function describe(graph: Graph, id: string, corrects: boolean, change?: Change):
 
   const changedBy = change?.changedBy === cell.actor ? undefined : change?.changedBy;
   const notes = [
-    ...(active && cell.policy.pinned ? ["pinned"] : []),
+    ...(pinned ? ["pinned"] : []),
     ...(change ? [changeNote(change.change, change.changedAt, changedBy)] : []),
     ...doubts,
     ...bearing.notes,
   ];
 
-  return { cell, assessment, section: sectionOf(cell, assessment, { corrects, doubtful }), notes };
+  return {
+    cell,
+    assessment,
+    section: sectionOf(cell, assessment, { pinned, corrects, doubtful }),
+    notes,
+  };
 }
 
 /** Most candidates find no room, so a cell is read only once something of it is asked for. */

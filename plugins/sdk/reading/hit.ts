@@ -3,24 +3,28 @@ import type { Graph } from "../../../kernel/index.js";
 import { type Block, type Cell, cellSchema, type Span, toned } from "../../../schemas/index.js";
 import { bearingOf } from "../points/ties.js";
 import { newerNote } from "./lines.js";
+import { isPinned } from "./pins.js";
 
 /** A cell in a list, with the actors and checks that stand against it. */
-export type Hit = Cell & { challengedBy: string[]; stale?: string };
+export type Hit = Cell & { challengedBy: string[]; stale?: string; pinned?: true };
 
 export function hitSchema() {
   return cellSchema().extend({
     challengedBy: z.array(z.string()),
     /** Why the code that it is about no longer bears it out, in the reader's checkout. */
     stale: z.string().optional(),
+    /** At present, where `policy.pinned` is how it was written. */
+    pinned: z.literal(true).optional(),
   });
 }
 
 export function hit(graph: Graph, id: string): Hit {
   const challengedBy = graph.assess(id).challengers.map((voice) => voice.check ?? voice.actor);
-
   const { stale } = bearingOf(graph, id);
+  const cell = graph.cell(id);
+  const pinned = isPinned(graph, cell);
 
-  return { ...graph.cell(id), challengedBy, ...(stale && { stale }) };
+  return { ...cell, challengedBy, ...(stale && { stale }), ...(pinned && { pinned }) };
 }
 
 function state(cell: Hit & { newer?: string[] }): Span {
