@@ -1,5 +1,5 @@
 import { digestsIn, type Graph, laneOf } from "../plugins/sdk/index.js";
-import { type Recorded, recorded } from "./ledger.js";
+import { type Recorded, recorded, recordedOn } from "./ledger.js";
 
 export interface FlakyTest {
   test: string;
@@ -38,19 +38,17 @@ export function flakyTests(
   graph: Graph,
   { since, ...query }: { check?: string; projects?: string[]; since: number },
 ): FlakyTest[] {
-  const byCommit = new Map<string, Recorded[]>();
+  const seen = new Set<string>();
   const found = new Map<string, FlakyTest>();
 
-  for (const each of recorded(graph, { ...query, live: true })) {
-    if (each.report.at < since) break;
+  for (const { entry, report } of recorded(graph, { ...query, live: true, namingTests: true })) {
+    if (report.at < since) break;
 
-    const key = `${each.report.code} ${each.entry.check}`;
-    const slim = { ...each, entry: { ...each.entry, excerpt: undefined } };
-    if (each.entry.commit) byCommit.get(key)?.push(slim) ?? byCommit.set(key, [slim]);
-  }
+    const { check: name, commit, createdAt } = entry;
+    if (!commit || seen.has(`${report.code} ${name}`)) continue;
 
-  for (const onCommit of byCommit.values()) {
-    const { check: name = "", commit = "", createdAt = "" } = onCommit[0]?.entry ?? {};
+    seen.add(`${report.code} ${name}`);
+    const onCommit = recordedOn(graph, { ...query, check: name, commit, live: true });
 
     for (const test of new Set(onCommit.flatMap((each) => flakyIn(each, onCommit)))) {
       const key = JSON.stringify([name, test]);

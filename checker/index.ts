@@ -1,4 +1,5 @@
 import {
+  CHECKED_CELLS,
   CHECKOUT,
   CHECKS,
   COPY_FINDERS,
@@ -10,6 +11,7 @@ import { compare } from "./compare/operation.js";
 import { failures, ingest, ledger, post, report, retire, rules, standing } from "./operations.js";
 import { carry, flaky, measure, reuse } from "./policy-operations.js";
 import { gate, installHook, run, verifyCommit } from "./repository-operations.js";
+import { show } from "./show/operation.js";
 import { MIGRATIONS } from "./tables.js";
 
 export { uploadSchema } from "./fields.js";
@@ -33,6 +35,7 @@ export const checkerPlugin = defineBuiltIn({
       compare,
       reuse,
       gate,
+      show,
       ledger,
       flaky,
       retire,
@@ -47,6 +50,7 @@ export const checkerPlugin = defineBuiltIn({
 
       return (check, dir) => beginCheck(check, dir, context);
     }),
+    contribute(CHECKED_CELLS, async () => (await import("./ledger.js")).checkedCells),
     contribute(COPY_FINDERS, async (context) => {
       const { otherEdgesOf } = await import("./stored.js");
 

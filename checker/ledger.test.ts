@@ -100,6 +100,7 @@ test("only the operations that touch no file are offered to remote callers", asy
     "checker.report",
     "checker.retire",
     "checker.rules",
+    "checker.show",
     "checker.standing",
   ]);
 });

@@ -21,6 +21,8 @@ export interface LedgerQuery {
   /** Leaves out retirements, and what they ended. */
   live?: boolean;
   oldestFirst?: boolean;
+  /** Only those that name a failed or a flaky test. */
+  namingTests?: boolean;
   /** With `commit`, only those that repeat each other in this way. */
   shape?: string;
 }
@@ -92,6 +94,7 @@ export function* recorded(graph: Graph, query: LedgerQuery): Generator<Recorded>
   const rows = graph.sql.iterate<LedgerRow>(
     `SELECT * FROM checker_ledger
        ${shape === undefined ? "WHERE 1" : "INDEXED BY checker_ledger_by_shape WHERE shape = :shape"}
+       ${query.namingTests ? "AND names_tests" : ""}
        ${check === undefined ? "" : "AND check_name = :check"}
        ${commit === undefined ? "" : "AND commit_prefix = :prefix"}
        ${projects === undefined ? "" : "AND project IN (SELECT value FROM json_each(:projects))"}
@@ -141,6 +144,15 @@ export function recordedOn(graph: Graph, query: LedgerQuery & { commit: string }
   }
 
   return found.sort((a, b) => b.report.seq - a.report.seq);
+}
+
+export function checkedCells(graph: Graph, commit: string): { commits: string[]; cells: string[] } {
+  const entries = recordedOn(graph, { commit, live: true }).map(({ entry }) => entry);
+
+  return {
+    commits: [...new Set(entries.flatMap((entry) => entry.commit ?? []))],
+    cells: [...new Set(entries.flatMap(({ cells }) => cells.map(({ id }) => id)))],
+  };
 }
 
 /** The first actor to post a check. For some projects, only their verdicts and a commit's count. */

@@ -61,7 +61,7 @@ function breachOf(
     : undefined;
 }
 
-function digestOfMetric(name: string): string {
+export function digestOfMetric(name: string): string {
   return digestOfName(`the metric ${name}`);
 }
 

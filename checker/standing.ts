@@ -30,14 +30,24 @@ export interface Rules {
   digest?: string;
 }
 
+/** Those of a verdict's named failures that are among the tests that never passed again. */
+export function stillFailing(
+  { entry, report }: Pick<Recorded, "entry" | "report">,
+  failed: string[],
+): string[] {
+  const digests = digestsIn(report.tests?.failed);
+
+  return entry.failures?.filter((_, at) => failed.includes(digests[at] ?? "")) ?? [];
+}
+
 function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
   const { report, refutations } = conclusion;
   const entryOf = ({ id }: Report) => all.find(({ entry }) => entry.id === id)?.entry;
 
   const names = refutations.flatMap(({ report: refuting, failed }) => {
-    const digests = digestsIn(refuting.tests?.failed);
+    const entry = entryOf(refuting);
 
-    return entryOf(refuting)?.failures?.filter((_, at) => failed.includes(digests[at] ?? "")) ?? [];
+    return entry ? stillFailing({ entry, report: refuting }, failed) : [];
   });
 
   if (names.length > 0) return `failing: ${[...new Set(names)].slice(0, MAX_NAMED).join(", ")}`;
@@ -45,10 +55,9 @@ function reasonOf(conclusion: Conclusion, all: Recorded[]): string | undefined {
   return (report.verdict === "verified" && lacksOf(conclusion)) || entryOf(report)?.reason;
 }
 
-/** The check as a whole, unless it is worse on some cell that its later reports left out. */
-export function standingOf(graph: Graph, check: string, commit: string, applied?: Rules): Standing {
-  const { digest: policy, project } = applied ?? {};
-  const own = project === undefined ? undefined : [project];
+/** A check's verdicts on a commit, and how they add up: as a whole, and then on each of their cells. */
+export function conclusionsOn(graph: Graph, check: string, commit: string, applied?: Rules) {
+  const own = applied && [applied.project];
   const on = (about: string): Recorded[] =>
     recordedOn(graph, { check, commit: about, projects: own, live: true });
   const reportsIn = (some: Recorded[]): Report[] => inLanes(some.map(({ report }) => report));
@@ -75,6 +84,13 @@ export function standingOf(graph: Graph, check: string, commit: string, applied?
     ),
   ].filter((conclusion) => conclusion !== undefined);
 
+  return { all, conclusions };
+}
+
+/** The check as a whole, unless it is worse on some cell that its later reports left out. */
+export function standingOf(graph: Graph, check: string, commit: string, applied?: Rules): Standing {
+  const { all, conclusions } = conclusionsOn(graph, check, commit, applied);
+  const policy = applied?.digest;
   const verdict = worst(conclusions.map((each) => each.verdict));
   const deciding = conclusions.find((each) => each.verdict === verdict);
 

@@ -35,6 +35,14 @@ export const MIGRATIONS = [
   CREATE INDEX checker_ledger_by_shape ON checker_ledger (commit_prefix, shape, check_name);
   `,
   REPLAY,
+  `
+  DELETE FROM checker_ledger;
+
+  -- It names a test that failed, or that passed after it had failed. Few verdicts do.
+  ALTER TABLE checker_ledger ADD COLUMN names_tests INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX checker_ledger_naming_tests ON checker_ledger (seq) WHERE names_tests;
+  `,
+  REPLAY,
 ];
 
 export interface LedgerRow {

@@ -74,12 +74,13 @@ function index(entry: Entry & { action: "record" }, sql: Sql): void {
   const said = [verdict, entry.actor, home ?? project, stored.project, stored.branch];
 
   sql.run(
-    "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "INSERT INTO checker_ledger VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     ...[entry.seq, entry.id, entry.targetId, family, stored.check],
     retires ? RETIREMENT : commitKey(stored.commit ?? ""),
     home ?? project ?? GLOBAL_PROJECT,
     ...[stored.branch ?? null, stored.trackedBranch ?? null, Number(verdict !== undefined)],
     mayBeRepeat ? digestOf([said, Object.keys(stored.metrics ?? {})]) : "",
+    Number([...(stored.failures ?? []), ...(stored.flaky ?? [])].length > 0),
   );
 }
 
@@ -95,7 +96,8 @@ export const writePath: WritePath = {
 
     sql.run(`DELETE FROM checker_ledger WHERE NOT outlives_purge AND ${erased}`, ids);
     sql.run(
-      `UPDATE checker_ledger SET branch = NULL, tracked_branch = NULL, shape = '' WHERE ${erased}`,
+      `UPDATE checker_ledger SET branch = NULL, tracked_branch = NULL, shape = '', names_tests = 0
+       WHERE ${erased}`,
       ids,
     );
   },

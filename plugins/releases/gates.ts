@@ -2,7 +2,9 @@ import {
   actKey,
   actOf,
   type Context,
+  completedCommit,
   DECLARATION,
+  EDGE,
   fail,
   type Graph,
   isObject,
@@ -14,6 +16,7 @@ import {
   provider,
   RELEASE,
   type ReleaseParams,
+  type Report,
   releaseOf,
   type StoredRecord,
   sameCommit,
@@ -79,19 +82,18 @@ export function linksOf(program: string, commit?: string): StoredRecord["links"]
   ];
 }
 
+/** Every check that has reported on a member of the gate's bundle. */
+export function checksUnder(graph: Graph, { hyperedgeId }: Program): ReturnType<Graph["checks"]> {
+  const members = graph.records.get(EDGE, hyperedgeId)?.links ?? [];
+
+  return members.flatMap(({ target }) => graph.checks(target));
+}
+
+export function reportsOn(graph: Graph, gate: Program, commit: string): Report[] {
+  return checksUnder(graph, gate).flatMap((reports) => reports.conclusion(commit)?.reports ?? []);
+}
+
 /** A short id opens no gate for the full one, so it is completed from the verdicts where they can. */
-export function fullCommit(graph: Graph, { hyperedgeId }: Program, typed: string): string {
-  const known = graph
-    .edge(hyperedgeId)
-    .members.flatMap(({ nodeId }) => graph.checks(nodeId))
-    .flatMap((reports) => reports.conclusion(typed)?.reports ?? [])
-    .flatMap(({ commit = "" }) => (commit.length > typed.length ? commit : []))
-    .sort((a, b) => b.length - a.length);
-  const [longest = typed] = known;
-
-  if (!known.every((commit) => longest.startsWith(commit))) {
-    fail("ambiguous_ref", `Several commits start with ${typed}.`, { field: "commit" });
-  }
-
-  return longest;
+export function fullCommit(graph: Graph, gate: Program, typed: string): string {
+  return completedCommit(typed, reportsOn(graph, gate, typed));
 }

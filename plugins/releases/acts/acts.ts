@@ -4,10 +4,8 @@ import {
   ALERT_SINKS,
   actOf,
   type Context,
-  demand,
   fail,
   landed,
-  may,
   parseDuration,
   parseTime,
   RELEASE,
@@ -18,6 +16,7 @@ import {
 import { demandCommit } from "../fields.js";
 import { declaredGate, fullCommit, type Gate, linksOf, liveFreezes, recordsOn } from "../gates.js";
 import { type Done, PAST, summaryOf } from "./done.js";
+import { demandRight } from "./rights.js";
 
 const USUAL_OVERRIDE_MS = 60 * 60_000;
 
@@ -110,14 +109,6 @@ async function performOne(context: Context, deed: Deed): Promise<Done> {
   return done;
 }
 
-function demandListed(actor: string, allowed: string[], deed: string): void {
-  if (!allowed.includes(actor)) {
-    fail("forbidden", `Only ${allowed.join(", ")} may ${deed}, and you are ${actor}.`, {
-      remedy: "Ask one of them, or have the policy changed.",
-    });
-  }
-}
-
 async function aboutCommit(
   context: Context,
   request: Request,
@@ -137,12 +128,9 @@ export async function say(
   request: Request,
 ): Promise<Done> {
   const { gate, commit } = await aboutCommit(context, request);
-  const { actor, role } = context.caller;
-  const { approvals: { from } = {}, name } = gate.release;
+  const { actor } = context.caller;
 
-  if (from) demandListed(actor, from, `${act} for ${name}`);
-  else if (role === "checker")
-    fail("forbidden", `A checker may ${act} only where \`approvals.from\` names it.`);
+  demandRight(context.caller, act, gate.release);
 
   const isWord = ({ act: kind }: Act): boolean => kind === "approve" || kind === "reject";
   const replaces = context
@@ -158,7 +146,7 @@ export async function override(
 ): Promise<Done> {
   const { gate, commit } = await aboutCommit(context, request);
   const {
-    override: { by, maxFor, maxForMs },
+    override: { maxFor, maxForMs },
     name,
   } = gate.release;
   const span =
@@ -166,8 +154,7 @@ export async function override(
       ? Math.min(USUAL_OVERRIDE_MS, maxForMs)
       : (parseDuration(request.for) ?? 0);
 
-  if (by) demandListed(context.caller.actor, by, `override ${name}`);
-  else demand(context.caller, "admin", `Overriding ${name}`);
+  demandRight(context.caller, "override", gate.release);
 
   if (span > maxForMs) {
     fail("invalid_input", `for: an override of ${name} lasts at most ${maxFor}`, { field: "for" });
@@ -201,26 +188,15 @@ export async function freeze(
   );
 }
 
-/** Lifting another's freeze opens a gate, so it takes the right to override that gate. */
 export async function unfreeze(
   context: Context,
   { gates, reason }: { gates: string[]; reason?: string },
 ): Promise<Done[]> {
-  const { caller } = context;
   const deeds = (await gatesNamed(context, gates)).map((gate): Deed => {
-    const {
-      name,
-      override: { by = [] },
-    } = gate.release;
+    const { name } = gate.release;
     const replaces = context.read((graph) => liveFreezes(graph, gate.id));
-    const another = replaces.find(({ actor }) => actor !== caller.actor);
 
-    if (another && !may(caller, "admin") && !by.includes(caller.actor)) {
-      fail(
-        "forbidden",
-        `${another.actor} froze ${name}. Only they, an admin or whoever may override it can lift that.`,
-      );
-    }
+    demandRight(context.caller, "unfreeze", gate.release, replaces);
 
     if (replaces.length === 0) {
       context.notice(

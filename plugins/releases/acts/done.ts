@@ -3,6 +3,8 @@ import { issueSchema } from "../../sdk/index.js";
 
 const SHORT_COMMIT = 10;
 
+export const ACTS = ["approve", "reject", "override", "freeze", "unfreeze"] as const;
+
 export const PAST = {
   approve: "approved",
   reject: "rejected",
@@ -14,7 +16,7 @@ export const PAST = {
 /** One thing done to one gate. */
 export const doneSchema = () =>
   z.object({
-    act: z.enum(["approve", "reject", "override", "freeze", "unfreeze"]),
+    act: z.enum(ACTS),
     gate: z.string(),
     project: z.string(),
     actor: z.string(),
