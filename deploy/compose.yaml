@@ -17,7 +17,12 @@ x-recall: &recall
 services:
   server:
     <<: *recall
-    command: [serve, --host, 0.0.0.0, --no-worker, --allow-host, "server,${RECALL_HOST:-localhost}"]
+    command:
+      - serve
+      - --host=0.0.0.0
+      - --no-worker
+      - --allow-host=server,${RECALL_HOST:-localhost}
+      - --dashboard=https://${RECALL_HOST:-localhost}
     # The replica, its key and the bucket's credentials, which no other service gets.
     env_file:
       - path: server.env

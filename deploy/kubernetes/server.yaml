@@ -48,6 +48,7 @@ spec:
             - --host=0.0.0.0
             - --no-worker
             - --allow-host=server,server.recall,server.recall.svc,server.recall.svc.cluster.local,$(HOST)
+            - --dashboard=https://$(HOST)
           env:
             - name: HOST
               valueFrom:

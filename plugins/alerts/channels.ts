@@ -219,6 +219,27 @@ export const list = defineOperation({
   ],
 });
 
+export const enable = defineOperation({
+  name: "alert.enable",
+  summary: "Turn a disabled channel on again, with the same URL and key",
+  description: "What has waited for it is then sent. For another URL, use `alert add --replace`.",
+  access: "write",
+  permission: "admin",
+  input: () => closedObject({ name: channelName() }),
+  output: channelSchema,
+  run: ({ name }, context) =>
+    context.transaction(({ sql, notePolicy }) => {
+      if (findChannel(sql, name).disabled !== null) {
+        sql.run("UPDATE alert_channels SET disabled = NULL WHERE name = ?", name);
+        notePolicy("alert.enable", { channel: name });
+      }
+
+      return toChannel(findChannel(sql, name));
+    }),
+  cli: { arguments: ["name"], examples: ["alert enable pager"] },
+  view: ({ name }) => [{ line: [`The channel ${name} is`, toned("good", "on.")] }],
+});
+
 export const remove = defineOperation({
   name: "alert.remove",
   summary: "Remove a channel, and drop what was waiting for it",

@@ -38,7 +38,12 @@ const deliverySchema = () =>
     nextAttemptAt: z.string().optional(),
     /** The latest attempts, oldest first. */
     log: z.array(z.object({ at: z.string(), outcome: z.string(), detail: z.string() })),
-    alert: z.looseObject({ status: z.string(), summary: z.string() }),
+    alert: z.looseObject({
+      status: z.string(),
+      cause: z.string(),
+      summary: z.string(),
+      program: z.looseObject({ id: z.string(), operation: z.string() }),
+    }),
   });
 
 type Delivery = z.infer<ReturnType<typeof deliverySchema>>;

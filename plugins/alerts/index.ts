@@ -9,7 +9,8 @@ import {
   STATUS_WARNINGS,
   STORE_FOLDERS,
 } from "../sdk/index.js";
-import { add, list, remove, writePath } from "./channels.js";
+import { add, enable, list, remove, writePath } from "./channels.js";
+import { dashboard } from "./dashboard.js";
 import { deliveries, redeliver, test } from "./deliveries.js";
 import { alertMetrics, statusCounts, statusWarnings } from "./monitoring.js";
 import { enqueue } from "./outbox.js";
@@ -20,7 +21,10 @@ export const alertsPlugin = defineBuiltIn({
   name: "alerts",
   description: "An outbox of alerts, delivered to Slack, to signed webhooks and to GitHub",
   migrations: MIGRATIONS,
-  operations: [add, list, remove, test, deliveries, redeliver, silence, silences, unsilence],
+  operations: [
+    ...([add, list, enable, remove, test, deliveries, redeliver] as const),
+    ...([silence, silences, unsilence, dashboard] as const),
+  ],
   contributions: [
     contribute(ALERT_SINKS, (context) => ({
       enqueue: (sql, alert, channels) => void enqueue(sql, alert, channels, context.now()),

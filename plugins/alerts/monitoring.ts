@@ -33,8 +33,8 @@ export function statusWarnings(graph: Graph): Issue[] {
     .filter((channel) => channel.disabled !== null)
     .map(({ name, disabled: cause }) => ({
       code: "channel_disabled",
-      message: `The channel ${name} was disabled by ${cause}.`,
-      remedy: "Add it again with --replace.",
+      message: `The channel ${name} is off, since it answered ${cause}. Its alerts are not sent.`,
+      remedy: `Run \`recall alert enable ${name}\`, or add it again with --replace.`,
     }));
 
   const waiting = byChannel(graph, "pending").flatMap(({ channel, count, oldest }) => {

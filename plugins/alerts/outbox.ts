@@ -6,6 +6,7 @@ import {
   type Sql,
   toIso,
 } from "../sdk/index.js";
+import { linkFor } from "./dashboard.js";
 import {
   type ChannelRow,
   type DeliveryRow,
@@ -98,6 +99,7 @@ export function enqueue(
   now: number,
 ): string[] {
   const { cause, status } = alert;
+  const json = JSON.stringify({ ...alert, url: linkFor(sql, alert) });
 
   const forStatuses = allChannels(sql).flatMap(({ name, project }) => (project ? name : []));
   const channels = [...new Set(named ?? channelNames(sql))].filter(
@@ -112,7 +114,7 @@ export function enqueue(
     sql.run(
       `INSERT INTO alert_deliveries (id, channel, program_id, cause, status, state, queued_at, alert)
        VALUES (:id, :channel, :program_id, :cause, :status, :state, :now, :alert)`,
-      { ...line, id, cause, status, state, now, alert: JSON.stringify(alert) },
+      { ...line, id, cause, status, state, now, alert: json },
     );
     promoteNext(sql, line, now);
     noteTime(sql, channel, now);

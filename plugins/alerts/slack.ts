@@ -29,6 +29,13 @@ function block(type: "header" | "section", text: string, length: number): object
   return { type, text: { type: "plain_text", text: slackText(text, length), emoji: false } };
 }
 
+/** The only markup in a message. Its address holds nothing that a writer chose but a commit's id. */
+function linkBlock(url: string): object {
+  const text = `<${slackText(url, SECTION_LENGTH / 2)}|Open in Recall>`;
+
+  return { type: "section", text: { type: "mrkdwn", text, verbatim: true } };
+}
+
 function checkLine({ check, verdict, commit, failures, runUrl }: CheckState): string {
   const tests = failures && `(${failures.join(", ")})`;
 
@@ -64,6 +71,7 @@ async function send(request: ChannelRequest): Promise<ChannelResult> {
     blocks: [
       block("header", `${MARKS[alert.status]} ${alert.summary}`, HEADER_LENGTH),
       ...lines.map((line) => block("section", line, SECTION_LENGTH)),
+      ...(alert.url ? [linkBlock(alert.url)] : []),
     ],
   };
 

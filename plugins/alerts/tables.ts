@@ -59,6 +59,7 @@ export const MIGRATIONS = [
     PRIMARY KEY (channel, commit_id)
   ) STRICT;
   `,
+  "CREATE TABLE alert_dashboard (url TEXT NOT NULL) STRICT",
 ];
 
 /** The kind of channel that `--github` adds. */

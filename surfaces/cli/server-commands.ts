@@ -82,6 +82,10 @@ const serve: LocalCommand = {
     ),
     new Option("--allow-host <names...>", "The host names that clients reach it by"),
     new Option(
+      "--dashboard <url>",
+      "The address that alerts link to (default: its own, if evident)",
+    ),
+    new Option(
       "--tls-cert <file>",
       "Speak HTTPS with this PEM chain, read again on SIGHUP (default: RECALL_TLS_CERT)",
     ),
@@ -110,6 +114,7 @@ const serve: LocalCommand = {
         port: portSchema(),
         host: z.string().trim().min(1, "must not be empty").optional(),
         allowHost: z.array(z.string()).default([]),
+        dashboard: z.string().optional(),
         replica: z.string().optional(),
         replicaLag: durationSchema
           .transform(parseDuration)

@@ -264,6 +264,7 @@ describe("a token that is limited to one project", () => {
     "memory.recall": ["subject", "predicate"],
     "memory.forget": ["query", "subject", "predicate", "value"],
     "rollback.apply": ["since"],
+    "rollback.list": ["after"],
     "program.add": ["id"],
     "program.test": ["spec"],
     "program.backtest": ["spec"],

@@ -5,6 +5,7 @@ import { IN_MEMORY } from "../../kernel/index.js";
 import { fail, messageOf, toIso } from "../../schemas/index.js";
 import { locateStore } from "../library/location.js";
 import type { RecallOptions } from "../library/recall.js";
+import { evidentAddress, typedAddress } from "./address.js";
 import { type AppOptions, createApp } from "./app.js";
 import { DEFAULTS } from "./defaults.js";
 import { type Desk, openDesk } from "./desk.js";
@@ -26,6 +27,8 @@ export interface ServeOptions extends Omit<RecallOptions, "server" | "token">, R
   host?: string;
   /** The names that clients reach it by. `localhost` and addresses always work. */
   allowHosts?: string[];
+  /** The URL that alerts link to. Default: its own, where that is evident. */
+  dashboard?: string;
   /** Speak HTTPS, and nothing else, with this certificate. */
   tls?: TlsFiles;
   /** Requests a second for each token. Default 500. */
@@ -85,6 +88,7 @@ function canUseThreads({ threads = true, db, plugins = [], clock, newId }: Serve
 export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
   const { port = DEFAULTS.port, host = DEFAULTS.host, background = "all" } = options;
   const hostNames = new Set(options.allowHosts?.map(hostName));
+  const dashboard = options.dashboard === undefined ? undefined : typedAddress(options.dashboard);
   const stopper = new AbortController();
 
   const log: AppOptions["log"] = (level, event, fields) =>
@@ -156,6 +160,19 @@ export async function serve(options: ServeOptions = {}): Promise<RecallServer> {
 
     server.on("request", getRequestListener(app.fetch));
     const url = await listen(listener, port, host);
+
+    // `recall ui` has another port each time, and must leave a lasting server's address alone.
+    if (!pass && recall.operations.some(({ name }) => name === "alert.dashboard")) {
+      const address = dashboard ?? evidentAddress(url, options.allowHosts?.map(hostName) ?? []);
+      const json = JSON.stringify({ url: address });
+
+      await desk
+        .answer({ name: "alert.dashboard", json, caller: recall.caller })
+        .catch((error) => log("warn", "dashboard_not_noted", { error: messageOf(error) }));
+      if (!address)
+        options.onNotice?.("For alerts to link to the dashboard, pass --dashboard URL.");
+    }
+
     log("info", "listening", { url, db: recall.db });
 
     const { signal } = stopper;

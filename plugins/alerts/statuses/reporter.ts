@@ -5,6 +5,7 @@ import {
   type BackgroundTask,
   type Context,
   clip,
+  commitRoute,
   declaredAnswerSchema,
   messageOf,
   oneLine,
@@ -119,7 +120,7 @@ function tell(sql: Sql, context: Context, row: Due, gate: string, found: Found, 
       state,
       context: fitted(`recall/${gate}`),
       description: fitted(description),
-      target_url: `${row.dashboard}/#/gate/${found.program}?commit=${commit}`,
+      target_url: `${row.dashboard}/${commitRoute(commit, found.program)}`,
     },
   };
   const delivery = enqueue(sql, alert, [channel], now).join();

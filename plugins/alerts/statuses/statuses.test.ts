@@ -98,7 +98,7 @@ test("a commit of any branch goes from pending to success to failure, once for e
     headers: { authorization: `Bearer ${TOKEN}` },
     json: {
       context: "recall/production",
-      target_url: `https://recall.example.com/team/#/gate/${programId}?commit=${A}`,
+      target_url: `https://recall.example.com/team/#/commit/${A}?gate=${programId}`,
     },
   });
 
