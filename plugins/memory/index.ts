@@ -3,6 +3,7 @@ import {
   contribute,
   DUPLICATE_FINDERS,
   defineBuiltIn,
+  PIN,
   readsInCheckout,
   TIES,
 } from "../sdk/index.js";
@@ -11,6 +12,7 @@ import { factsPlugin } from "./facts/index.js";
 import { searchMemories } from "./notes/find.js";
 import { forgetMemory } from "./notes/forget.js";
 import { listMemories, stats } from "./notes/list.js";
+import { pin } from "./notes/pin.js";
 import { recall } from "./notes/recall.js";
 import { remember, rememberLine } from "./notes/remember-operations.js";
 import { standingNotes } from "./notes/standing.js";
@@ -29,13 +31,14 @@ export const memoryPlugin = defineBuiltIn({
   description: "One-line memory, facts, saved state and knowledge packs",
   requires: ["search", "firewall"],
   migrations: MIGRATIONS,
-  families: [PACK_FAMILY],
+  families: [PACK_FAMILY, PIN],
   operations: [
     rememberLine,
     remember,
     readsInCheckout(recall),
     readsInCheckout(searchMemories),
     forgetMemory,
+    pin,
     saveState,
     loadState,
     standingNotes,

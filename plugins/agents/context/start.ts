@@ -2,8 +2,9 @@ import * as z from "zod";
 import {
   type Context,
   candidatesFor,
-  type Graph,
+  firstOf,
   PROGRAMS,
+  pinnedCells,
   relatedForReading,
 } from "../../sdk/index.js";
 import { RULES_SIZE } from "../rules/reminder.js";
@@ -49,13 +50,6 @@ async function fromMemory(
   };
 }
 
-function pinnedCells(graph: Graph): string[] {
-  const ids: string[] = [];
-  for (const id of graph.activeCells({ pinned: true })) if (ids.push(id) === MAX_PINNED) break;
-
-  return ids;
-}
-
 export async function startBriefing(
   {
     mark,
@@ -73,7 +67,7 @@ export async function startBriefing(
     : SIZE;
 
   return context.read((graph) => {
-    const pinned = pinnedCells(graph);
+    const pinned = firstOf(pinnedCells(graph), MAX_PINNED);
     const gates = programs?.closedGates({ limit: MAX_GATES }) ?? [];
     const { contradicted, changed, findings, capped, head } = newsSince(graph, mark, fresh);
 

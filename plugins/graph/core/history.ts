@@ -7,6 +7,7 @@ import {
   defineOperation,
   firstOf,
   type Graph,
+  type Hit,
   hit,
   hitSchema,
   hitTable,
@@ -38,6 +39,17 @@ function versions(graph: Graph, id: string): Set<string> {
   return new Set([...earlier, ...later]);
 }
 
+/** A correction that was itself refuted, or only hinted at, has not taken the old version's place. */
+function currentOf(graph: Graph, lineage: Hit[]): string | null {
+  const [current] = lineage
+    .filter(({ status }) => status === "active")
+    .map(({ id }) => graph.assess(id))
+    .reverse()
+    .sort((a, b) => Number(a.broken) - Number(b.broken) || b.effective - a.effective);
+
+  return current?.id ?? null;
+}
+
 export const history = defineOperation({
   name: "history",
   summary: "Show a cell's earlier and later versions, oldest first",
@@ -46,7 +58,7 @@ export const history = defineOperation({
   output: () =>
     z.object({
       id: z.string(),
-      /** The newest version that is active. */
+      /** The active version that is believed most, and of equals the newest. */
       current: z.string().nullable(),
       lineage: z.array(hitSchema()),
       events: z.array(
@@ -57,6 +69,7 @@ export const history = defineOperation({
           cellId: z.string(),
           journalId: z.string(),
           reason: z.string().optional(),
+          rolledBackBy: z.string().optional(),
         }),
       ),
     }),
@@ -81,11 +94,10 @@ export const history = defineOperation({
           entry.action === "withdraw" || entry.action === "rollback"
             ? entry.content?.reason
             : undefined,
+        rolledBackBy: graph.rolledBackBy(entry.id),
       }));
 
-      const current = lineage.findLast((cell) => cell.status === "active")?.id ?? null;
-
-      return { id, current, lineage, events };
+      return { id, current: currentOf(graph, lineage), lineage, events };
     }),
   cli: { arguments: ["ref"], examples: ["history 6eba1114"] },
   view: ({ lineage, events }) => [
@@ -97,7 +109,7 @@ export const history = defineOperation({
         shortId(e.journalId),
         e.at,
         e.actor,
-        e.action,
+        e.rolledBackBy ? toned("muted", `${e.action} (rolled back)`) : e.action,
         shortId(e.cellId),
         e.reason,
       ]),

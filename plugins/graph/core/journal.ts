@@ -1,95 +1,10 @@
 import * as z from "zod";
-import {
-  type Block,
-  clip,
-  closedObject,
-  defineOperation,
-  EDGE,
-  type Entry,
-  fail,
-  type Graph,
-  isObject,
-  limitSchema,
-  POLICY,
-  REVIEW,
-  shortId,
-  toIso,
-  toned,
-} from "../../sdk/index.js";
+import { closedObject, defineOperation, fail, limitSchema } from "../../sdk/index.js";
 import { READ } from "../declarations.js";
+import { entryRowSchema, entryTable, toEntryRow } from "./entry-rows.js";
 
-const SUMMARY_LENGTH = 120;
 /** One call looks at no more entries, however few of them the caller can see. */
 const MAX_SCANNED = 5000;
-
-export const entryRowSchema = () =>
-  z.object({
-    id: z.string(),
-    actor: z.string(),
-    action: z.string(),
-    targetId: z.string(),
-    createdAt: z.string(),
-    summary: z.string(),
-    rolledBackBy: z.string().optional(),
-  });
-
-type EntryRow = z.infer<ReturnType<typeof entryRowSchema>>;
-
-/** What a journal entry did, in a few words. */
-export function describeEntry(graph: Graph, entry: Entry): string {
-  const subject = graph.journal.subjectOf(entry) ?? entry;
-  const [first] = graph.entriesAbout(subject.targetId, { rollbacks: false });
-
-  if (first?.action === "cell") return graph.cell(first.targetId).title;
-  if (first?.action !== "record") return "";
-
-  // A held write's own text stays out of listings until it is approved.
-  if (first.data.family === REVIEW) {
-    const review = subject.action === "record" ? subject.content?.value : undefined;
-    const status = isObject(review) && review.status !== "pending" ? review.status : "held";
-
-    return `a write was ${status} (review ${shortId(first.targetId)})`;
-  }
-
-  const { name, value } = first.content ?? {};
-
-  if (first.data.family === POLICY && isObject(value)) {
-    const { change, ...details } = value;
-    const stated = Object.entries(details).filter(([, detail]) => detail !== null);
-
-    return [change, ...stated.map(([key, detail]) => `${key}=${detail}`)].join(" ");
-  }
-
-  const title = first.data.family === EDGE && isObject(value) ? value.title : undefined;
-
-  return name ?? (typeof title === "string" ? title : first.targetId);
-}
-
-export function toEntryRow(graph: Graph, entry: Entry): EntryRow {
-  return {
-    id: entry.id,
-    actor: entry.actor,
-    action: entry.action === "record" ? entry.data.family : entry.action,
-    targetId: entry.targetId,
-    createdAt: toIso(entry.at),
-    summary: clip(describeEntry(graph, entry), SUMMARY_LENGTH),
-    rolledBackBy: graph.rolledBackBy(entry.id),
-  };
-}
-
-export function entryTable(rows: EntryRow[], empty: string): Block {
-  return {
-    columns: ["entry", "when", "actor", "action", "subject"],
-    rows: rows.map((row) => [
-      shortId(row.id),
-      row.createdAt,
-      row.actor,
-      row.rolledBackBy ? toned("muted", `${row.action} (rolled back)`) : row.action,
-      row.summary,
-    ]),
-    empty,
-  };
-}
 
 const changeSchema = () => entryRowSchema().extend({ position: z.int() });
 

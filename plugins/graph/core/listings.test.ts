@@ -29,7 +29,7 @@ test("conflicts are the active cells with a standing challenge, the latest first
   expect((await limited.call("conflicts")).conflicts).toMatchObject([{ id: refuted.id }]);
 });
 
-test("the journal names an edge by its title, and a review by what became of it", async () => {
+test("the journal names a verdict by its check, and a review by what became of it", async () => {
   const s = await openTestStore();
   await s.verdict("unit", "refuted", await s.cell({ title: "Ship it" }));
   const { reviewId } = await s.cell({ title: "Held words", policy: { requires_review: true } });
@@ -38,7 +38,7 @@ test("the journal names an edge by its title, and a review by what became of it"
   expect((await s.call("rollback.list")).rollback.map(({ summary }) => summary)).toEqual([
     `a write was rejected (review ${reviewId.slice(0, 8)})`,
     `a write was held (review ${reviewId.slice(0, 8)})`,
-    "unit",
+    "unit: refuted",
     "Ship it",
   ]);
 });

@@ -16,7 +16,7 @@ import {
   toned,
   type WriteInput,
 } from "../../sdk/index.js";
-import { describeEntry } from "./journal.js";
+import { toEntryRow } from "./entry-rows.js";
 import { clearRemnants, holdsText, spanOf } from "./remnants.js";
 
 async function erase(context: Context, writes: WriteInput[]): Promise<void> {
@@ -35,7 +35,7 @@ function titleOf(graph: Graph, id: string): string {
   const first = graph.entriesAbout(id).find(({ action }) => action !== "purge");
   if (!first) return "(never admitted)";
 
-  return first.content ? describeEntry(graph, first) : "(purged)";
+  return first.content ? toEntryRow(graph, first).summary : "(purged)";
 }
 
 export const purge = defineOperation({

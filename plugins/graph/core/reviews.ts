@@ -29,21 +29,28 @@ const list = defineOperation({
   name: "review.list",
   summary: "List the writes that are held for review",
   ...READ,
-  input: () => closedObject({ all: z.boolean().default(false).describe("Include decided ones") }),
+  input: () =>
+    closedObject({
+      all: z.boolean().default(false).describe("Include decided ones"),
+      decided: z.int().min(0).optional().describe("Include this many of the latest decided ones"),
+    }),
   output: () => z.object({ reviews: z.array(reviewSchema()) }),
-  run: ({ all }, context) => ({
-    reviews: context.read((graph) => reviews(graph)).filter((r) => all || r.status === "pending"),
-  }),
+  run({ all, decided = all ? Infinity : 0 }, context) {
+    const every = context.read((graph) => reviews(graph));
+    const latest = new Set(every.filter(({ status }) => status !== "pending").slice(0, decided));
+
+    return { reviews: every.filter((review) => review.status === "pending" || latest.has(review)) };
+  },
   cli: { examples: ["review list"] },
   view: (output) => [
     {
       columns: ["review", "status", "actor", "write", "why"],
       rows: output.reviews.map((review) => [
         shortId(review.id),
-        review.status,
+        review.reviewer ? `${review.status} by ${review.reviewer}` : review.status,
         review.actor,
         describe(review),
-        review.reasons.map((reason) => reason.message).join(" "),
+        review.reviewerReason ?? review.reasons.map((reason) => reason.message).join(" "),
       ]),
       empty: "Nothing is waiting for review.",
     },

@@ -18,7 +18,7 @@ import {
   toned,
 } from "../../sdk/index.js";
 import { DESTRUCTIVE, READ, reasonField } from "../declarations.js";
-import { entryRowSchema, entryTable, toEntryRow } from "./journal.js";
+import { entryRowSchema, entryTable, KINDS, kindSchema, toEntryRow } from "./entry-rows.js";
 
 const entryRef = () => refSchema.describe("The journal entry's id or id prefix");
 const by = () => actorNameSchema.optional().describe("Only this actor's entries");
@@ -57,18 +57,37 @@ const list = defineOperation({
   name: "rollback.list",
   summary: "List journal entries, newest first",
   ...READ,
-  input: () => closedObject({ by: by(), since: since(), limit: limitSchema(50) }),
+  input: () =>
+    closedObject({
+      by: by(),
+      kind: kindSchema().optional().describe("Only entries of this kind"),
+      since: since(),
+      until: z.string().optional().describe("Only entries up to this time"),
+      oldestFirst: z.boolean().default(false).describe("Start from the oldest"),
+      after: entryRef().optional().describe("Go on from this entry, the last of a page"),
+      limit: limitSchema(50),
+    }),
   output: () => z.object({ rollback: z.array(entryRowSchema()) }),
   async run(input, context) {
     const times = await parseTimes(input, context.now());
 
     return context.read((graph) => {
-      const entries = graph.journal.newestFirst({ actor: input.by, since: times.since });
+      const entries = graph.journal[input.oldestFirst ? "oldestFirst" : "newestFirst"]({
+        ...{ actor: input.by, since: times.since, until: times.until },
+        ...(input.kind && KINDS[input.kind]),
+        after: input.after === undefined ? undefined : graph.resolveEntry(input.after, "after"),
+      });
 
       return { rollback: firstOf(entries, input.limit).map((entry) => toEntryRow(graph, entry)) };
     });
   },
-  cli: { examples: ["rollback list", "rollback list --by ci-bot --since 2h"] },
+  cli: {
+    examples: [
+      "rollback list",
+      "rollback list --by ci-bot --since 2h",
+      "rollback list --kind release --oldest-first",
+    ],
+  },
   view: ({ rollback }) => [entryTable(rollback, "No entries.")],
 });
 

@@ -5,6 +5,7 @@ import {
   EDGE,
   fallenPremises,
   type Graph,
+  isPinned,
   RELATION_KINDS,
   staleness,
   toIso,
@@ -70,7 +71,7 @@ function undermined(graph: Graph): Findings["fallenPremises"] {
 /** Whether withdrawing it would take away more than its text. */
 function isInUse(graph: Graph, { id, policy }: Cell): boolean {
   return (
-    policy.pinned ||
+    isPinned(graph, { id, policy }) ||
     graph.outgoing(id).some(({ kind }) => kind !== "supersedes") ||
     RELATION_KINDS.some((kind) => graph.incoming(id, kind).length > 0) ||
     graph.records.ids(EDGE, { linkedTo: id, limit: 1 }).length > 0

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import {
+  actorNameSchema,
   closedObject,
   defineOperation,
   type Graph,
   limitSchema,
   NOT_INDEX_CELL,
+  parseTimes,
   provider,
   READ,
   SEARCH,
@@ -58,6 +60,8 @@ export const listMemories = defineOperation({
       project: scopeField(),
       tag: z.string().trim().min(1).optional().describe("Only memories with this tag"),
       type: typeField().describe("Only this type or kind"),
+      by: actorNameSchema.optional().describe("Only this actor's"),
+      since: z.string().optional().describe("Only those written from this time on"),
       limit: limitSchema(20),
       offset: offsetField(),
       order: z
@@ -66,17 +70,18 @@ export const listMemories = defineOperation({
         .describe("Order"),
     }),
   output: () => z.object({ memories: z.array(memorySchema()), total: z.int() }),
-  async run({ project, tag, type, order, limit, offset }, context) {
+  async run({ project, tag, type, by, order, limit, offset, ...times }, context) {
+    const { since } = await parseTimes(times, context.now());
     const search = await provider(context, SEARCH);
 
     function list(graph: Graph) {
-      const { condition, params } = graph.where({ ...cellFilter({ type }), active: true });
+      const { condition, params } = graph.where({ ...cellFilter({ type }), since, active: true });
       const tagged = tag && JSON.stringify([...search.withFacets(graph, [["topics", [tag]]])]);
-      const bound = { ...params, tagged: tagged ?? null };
+      const bound = { ...params, tagged: tagged ?? null, by: by ?? null };
 
       const matching = `
         FROM cells_v1 AS cells LEFT JOIN memory_uses USING (id)
-        WHERE ${condition} AND ${NOT_INDEX_CELL}
+        WHERE ${condition} AND ${NOT_INDEX_CELL} AND ifnull(actor = :by, 1)
           AND (:tagged IS NULL OR id IN (SELECT value FROM json_each(:tagged)))`;
 
       const rows = graph.sql.all<{ id: string }>(

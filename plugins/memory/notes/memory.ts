@@ -33,6 +33,7 @@ export const memorySchema = lazy(() =>
     effectiveConfidence: z.number(),
     challengedBy: z.array(z.string()),
     stale: z.string().optional(),
+    pinned: z.literal(true).optional(),
     actor: z.string(),
     createdAt: z.string(),
     uses: z.int(),

@@ -72,12 +72,13 @@ export const rememberLine = defineOperation({
       supersedes: refList("A cell that was right in its time, and that it replaces"),
       dependsOn: refList("A cell that it takes as a premise"),
       ...policyFields(),
+      withheld: z.boolean().optional().describe("Give it to no model unasked"),
       ...tieFields(),
       project: projectField("Its project; `global` is seen by all"),
     }),
   output: rememberedSchema,
   fromCheckout: (input, context) => withTies(input, [input.title, input.text], context),
-  async run({ text, tag, pin, expires, ...input }, context) {
+  async run({ text, tag, pin, expires, withheld, ...input }, context) {
     const { supports, contradicts, concerns, supersedes, dependsOn, ...details } = input;
     const expiresAt = await expiryOf(expires, context);
 
@@ -87,6 +88,7 @@ export const rememberLine = defineOperation({
         content: text,
         tags: tag,
         pinned: pin,
+        allowBackgroundUse: withheld ? false : undefined,
         expiresAt,
         ties: tiesOf(input, context),
       },

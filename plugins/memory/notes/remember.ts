@@ -7,6 +7,7 @@ import {
   findCell,
   GLOBAL_PROJECT,
   type Graph,
+  isPinned,
   LIMITS,
   type Outcome,
   parseIsoTime,
@@ -68,6 +69,7 @@ function changesPolicy({ importance, policy, tags }: Cell, note: Note): boolean 
     addsTies(note.ties, tags) ||
     differs(note.importance, importance) ||
     differs(note.pinned || undefined, policy.pinned) ||
+    (note.allowBackgroundUse === false && policy.allow_background_use !== false) ||
     time(note.expiresAt) !== time(policy.expires_at)
   );
 }
@@ -138,12 +140,14 @@ async function write(note: Note, links: Links, context: Context): Promise<AdmitR
 
   const { repeated, unlinked } = context.read((graph) => {
     const fits = note.content.length <= LIMITS.cellBytes;
-    const own = (fits ? activeTwins(graph, proposal.content, note.project) : []).filter(
-      ({ actor, kind, tags }) =>
-        actor === context.caller.actor &&
-        kind === (note.kind ?? kind) &&
-        branchIn(tags) === branchIn(note.ties),
-    );
+    const own = (fits ? activeTwins(graph, proposal.content, note.project) : [])
+      .filter(
+        ({ actor, kind, tags }) =>
+          actor === context.caller.actor &&
+          kind === (note.kind ?? kind) &&
+          branchIn(tags) === branchIn(note.ties),
+      )
+      .map((twin) => ({ ...twin, policy: { ...twin.policy, pinned: isPinned(graph, twin) } }));
     const named = RELATION_KINDS.flatMap((kind) => links[kind] ?? []).map((ref) =>
       idOf(graph, ref),
     );

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import {
-  type Cell,
   closedObject,
   defineOperation,
   type Graph,
+  isPinned,
   issueBlocks,
   issueSchema,
   LIMITS,
@@ -41,7 +41,9 @@ type Step =
   | { action: "bumped"; id: string }
   | { action: "imported" | "replaced"; proposal: ProposalInput };
 
-function portable(cell: Cell): Portable {
+function portable(graph: Graph, id: string): Portable {
+  const cell = graph.cell(id);
+
   return {
     id: cell.id,
     content: cell.body.trim() ? cell.body : cell.title,
@@ -53,7 +55,7 @@ function portable(cell: Cell): Portable {
     importance: cell.importance,
     // Its challengers do not travel with it, so what they took off must.
     confidence: Math.min(cell.confidence.value, cell.effectiveConfidence),
-    pinned: cell.policy.pinned,
+    pinned: isPinned(graph, cell),
     allowBackgroundUse: cell.policy.allow_background_use,
     createdAt: cell.createdAt,
     expiresAt: cell.policy.expires_at,
@@ -86,7 +88,7 @@ export const exportAll = defineOperation({
         );
         const page = rows.slice(offset, offset + limit);
 
-        return { total: rows.length, memories: page.map(({ id }) => portable(graph.cell(id))) };
+        return { total: rows.length, memories: page.map(({ id }) => portable(graph, id)) };
       },
       { project },
     );

@@ -20,6 +20,7 @@ import {
   PROGRAMS,
   packetSchema,
   parseTimes,
+  pinnedCells,
   projectSchema,
   READ,
   readsInCheckout,
@@ -61,7 +62,7 @@ const compileInput = () =>
 
 /** What a packet should hold, most wanted first, and whether even more matched. */
 function selectCells(graph: Graph, query: CellQuery, limit: number, newerOf?: NewerOf) {
-  const pinned = firstOf(graph.activeCells({ pinned: true }), limit);
+  const pinned = firstOf(pinnedCells(graph), limit);
   const { text: task, period } = query;
   const matched = bestMatches(graph, query, {}, limit).map((match) => match.id);
   const changed = new Map(
@@ -80,11 +81,7 @@ function selectCells(graph: Graph, query: CellQuery, limit: number, newerOf?: Ne
 
 /** The place of the last of these cells that is active and pinned, in whichever project. */
 function lastPinned(graph: Graph, ids: string[]): number {
-  const also = {
-    condition: "cells.id IN (SELECT value FROM json_each(:ids))",
-    params: { ids: JSON.stringify(ids) },
-  };
-  const pinned = new Set(graph.from({ projects: undefined }).activeCells({ pinned: true, also }));
+  const pinned = new Set(pinnedCells(graph.from({ projects: undefined }), ids));
 
   return ids.findLastIndex((id) => pinned.has(id));
 }

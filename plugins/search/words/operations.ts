@@ -1,17 +1,21 @@
 import * as z from "zod";
 import {
+  actorNameSchema,
   asOfSchema,
+  type Cell,
   type Context,
   closedObject,
   defineOperation,
   type Facet,
   fail,
   firstOf,
+  GLOBAL_PROJECT,
   type Graph,
   hit,
   hitSchema,
   hitTable,
   limitSchema,
+  literalQuery,
   parseTimes,
   projectSchema,
   type Ranked,
@@ -19,10 +23,12 @@ import {
   readsInCheckout,
   searchOutput,
   showKey,
+  withCorrections,
   wordSchema,
 } from "../../sdk/index.js";
 import { type cellQuery, findCells } from "./find.js";
 import { cellsWithFacets, isKnownFamily } from "./lists.js";
+import { namedBy } from "./named.js";
 
 const MAX_FACETS = 32;
 
@@ -30,9 +36,11 @@ const kindSchema = () => wordSchema.optional().describe("Only cells of this kind
 
 export function searchInput() {
   return closedObject({
-    query: z.string().describe("Words, identifiers or a question"),
+    query: z.string().describe("Words or a question; or a cell's handle or id, or a commit"),
     limit: limitSchema(10),
+    offset: z.int().min(0).max(10_000).default(0).describe("How many to pass over first"),
     kind: kindSchema(),
+    by: actorNameSchema.optional().describe("Only this actor's cells, with their corrections"),
     project: projectSchema.optional().describe("Only this project and global cells"),
     since: z.string().optional().describe("Only cells created from this time on"),
     until: z.string().optional().describe("Only cells created up to this time"),
@@ -41,18 +49,60 @@ export function searchInput() {
   });
 }
 
+type SearchInput = z.output<ReturnType<typeof searchInput>>;
+
+/** A named cell is shown even if it has ended, so the index, which filters the rest, cannot be asked. */
+function fits(
+  cell: Cell,
+  { kind, by, project }: SearchInput,
+  period: { since?: number; until?: number },
+) {
+  const { since = -Infinity, until = Infinity } = period;
+  const written = Date.parse(cell.createdAt);
+
+  return (
+    cell.kind === (kind ?? cell.kind) &&
+    cell.actor === (by ?? cell.actor) &&
+    (project === undefined || [project, GLOBAL_PROJECT].includes(cell.scope.project)) &&
+    since <= written &&
+    written <= until
+  );
+}
+
 export async function searchCells(
-  input: z.output<ReturnType<typeof searchInput>>,
+  input: SearchInput,
   context: Context,
   readQuery?: typeof cellQuery,
 ): Promise<z.output<ReturnType<typeof searchOutput>>> {
-  const show = (graph: Graph, ranked: Ranked[]) =>
-    ranked
-      .filter(({ id }) => input.superseded || graph.status(id) === "active")
-      .slice(0, input.limit)
-      .map(({ id, ...rank }) => ({ ...hit(graph, id), ...rank }));
+  const { query, by, offset, limit } = input;
+  const times = await parseTimes(input, context.now());
+  const named = await namedBy(query, context, times.asOf);
+  const request = {
+    ...input,
+    limit: offset + limit,
+    also: by === undefined ? undefined : { condition: "cells.actor = :by", params: { by } },
+  };
 
-  return { query: input.query, results: await findCells(input, context, show, readQuery) };
+  function show(graph: Graph, ranked: Ranked[]) {
+    const exact = new Set(named?.cells.filter((id) => fits(graph.cell(id), input, times)));
+    const score = ranked[0]?.score ?? 1;
+    const first = withCorrections(
+      graph,
+      Array.from(exact, (id) => ({ id, score })),
+    );
+    const shown = new Set(first.map(({ id }) => id));
+
+    return [...first, ...ranked.filter(({ id }) => !shown.has(id))]
+      .filter(({ id }) => input.superseded || exact.has(id) || graph.status(id) === "active")
+      .filter(({ id, corrects }) => !by || corrects.length > 0 || graph.cell(id).actor === by)
+      .slice(offset, offset + limit)
+      .map(({ id, ...rank }) => ({ ...hit(graph, id), ...rank }));
+  }
+
+  // An id means nothing to a model, whose nearest cells would be any.
+  const read = named ? async () => literalQuery(named.spellings) : readQuery;
+
+  return { query, results: await findCells(request, context, show, read) };
 }
 
 const search = defineOperation({
@@ -66,7 +116,7 @@ const search = defineOperation({
   run: searchCells,
   cli: {
     arguments: ["query"],
-    examples: ['search "cache ttl"', "search deploy --kind decision --since 2w"],
+    examples: ['search "cache ttl"', "search deploy --kind decision --since 2w", "search 9fceb02"],
   },
   view: ({ results }) => [hitTable(results, "No cell matches.")],
 });
