@@ -1,23 +1,16 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../../schemas/errors.js";
-import type { Client } from "./client.js";
+import { oneLine } from "../../schemas/text.js";
+import { type Action, problemOf } from "./action.js";
+import { useDraft } from "./draft.js";
 import { Banner, Text } from "./parts.js";
 import { useSession } from "./session.js";
-
-export interface Action {
-  verb: string;
-  subject: string;
-  consequence: string;
-  /** Resolves with what to tell the user, once the server has committed it. */
-  run(client: Client, reason: string | undefined): Promise<string>;
-}
 
 /** Asks before a write, and takes a reason for the history. It stays open if the write fails. */
 export function Confirm({ action, onClose }: { action: Action; onClose(): void }): VNode {
   const { client, pulse, announce } = useSession();
   const dialog = useRef<HTMLDialogElement>(null);
-  const [reason, setReason] = useState("");
+  const { typed, change, discard } = useDraft(action.question, { reason: "", span: "" });
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
@@ -25,13 +18,19 @@ export function Confirm({ action, onClose }: { action: Action; onClose(): void }
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
+    if (busy) return;
+
     setBusy(true);
 
     try {
-      announce(await action.run(client, reason.trim() || undefined));
+      const [reason, span] = [typed.reason.trim() || undefined, typed.span.trim() || undefined];
+
+      announce(await action.run(client, { reason, span }));
+      discard();
       dialog.current?.close();
     } catch (error) {
-      setProblem(messageOf(error));
+      if (dialog.current?.open) setProblem(problemOf(error));
+      else announce(`Not done: ${problemOf(error)}`);
     } finally {
       setBusy(false);
       pulse.beat();
@@ -39,26 +38,62 @@ export function Confirm({ action, onClose }: { action: Action; onClose(): void }
   }
 
   return (
-    <dialog ref={dialog} class="card" aria-label={action.verb} onClose={onClose}>
+    <dialog ref={dialog} class="card" aria-label={oneLine(action.question)} onClose={onClose}>
       <form class="stack" onSubmit={submit}>
         <h2>
-          {action.verb} “<Text>{action.subject}</Text>”?
+          <Text>{action.question}</Text>
         </h2>
-        <p class="quiet">{action.consequence}</p>
-        <label class="field">
-          Reason (optional)
-          <input value={reason} onInput={(event) => setReason(event.currentTarget.value)} />
-        </label>
+        <p class="quiet">
+          <Text>{action.consequence}</Text>
+        </p>
+        {action.reason !== "none" && (
+          <label class="field">
+            {action.reason === "required" ? "Reason" : "Reason (optional)"}
+            <input
+              value={typed.reason}
+              required={action.reason === "required"}
+              pattern=".*\S.*"
+              onInput={(event) => change({ reason: event.currentTarget.value })}
+            />
+          </label>
+        )}
+        {action.span && (
+          <label class="field">
+            {action.span.label}
+            <input
+              value={typed.span}
+              onInput={(event) => change({ span: event.currentTarget.value })}
+            />
+            <small>{action.span.hint}</small>
+          </label>
+        )}
         {problem && <Banner tone="bad">{problem}</Banner>}
         <div class="buttons">
           <button type="button" onClick={() => dialog.current?.close()}>
             Cancel
           </button>
-          <button type="submit" class="primary" disabled={busy}>
+          <button type="submit" class="primary" aria-disabled={busy}>
             {action.verb}
           </button>
         </div>
       </form>
     </dialog>
+  );
+}
+
+/** `label` tells it from its like on the same page, for a screen reader. */
+export function ActionButton(props: { action: Action; label?: string; primary?: boolean }): VNode {
+  const { action, label, primary } = props;
+  const { ask } = useSession();
+
+  return (
+    <button
+      type="button"
+      class={primary ? "primary" : undefined}
+      aria-label={label && `${action.verb} ${oneLine(label)}`}
+      onClick={() => ask(action)}
+    >
+      {action.verb}
+    </button>
   );
 }

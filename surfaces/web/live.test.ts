@@ -22,7 +22,7 @@ async function hue(page) {
   const colours = await tile(page)
     .locator(".status")
     .evaluate((status) => [
-      getComputedStyle(status).backgroundColor,
+      getComputedStyle(status.parentElement).backgroundColor,
       getComputedStyle(status).color,
     ]);
   const [red, green] = colours
@@ -193,7 +193,14 @@ describe.skipIf(SKIP_BROWSER)("a wall screen", () => {
       await page.getByLabel("Token").fill(token);
       await page.keyboard.press("Enter");
     };
-    const kept = () => page.evaluate(() => [localStorage.length, sessionStorage.length]);
+    const kept = () =>
+      page.evaluate(
+        (token) =>
+          [localStorage, sessionStorage].map((place) =>
+            Number(Object.values(place).includes(token)),
+          ),
+        s.wallToken,
+      );
 
     await signIn("wrong");
     await page.getByText("The token is not known.").waitFor();
@@ -209,6 +216,38 @@ describe.skipIf(SKIP_BROWSER)("a wall screen", () => {
       await page.getByRole("button", { name: "Sign out" }).click();
       expect(await kept()).toEqual([0, 0]);
     }
+  });
+
+  test("signs a new tab in from an open one, and all of them out together", async () => {
+    const s = await wall();
+    const first = await openPage(s.url + s.link);
+    await shows(first, "Pass");
+
+    const [second, away] = [await first.context().newPage(), await first.context().newPage()];
+    await away.goto(`${s.url}/#token=${await s.token("other", "reader")}`);
+    await shows(away, "Pass");
+    await away.goto(`${s.url}/healthz`);
+
+    // A loaded machine may miss the moment in which a new tab listens.
+    await expect
+      .poll(
+        async () => {
+          await second.goto(s.url);
+          await second.locator(".tile, input").first().waitFor();
+
+          return tile(second).count();
+        },
+        { timeout: 60_000 },
+      )
+      .toBe(1);
+
+    await second.getByRole("button", { name: "Sign out" }).click();
+    await first.getByLabel("Token").waitFor();
+    await first.reload();
+    await first.getByLabel("Token").waitFor();
+
+    await away.goBack();
+    await away.getByLabel("Token").waitFor();
   });
 
   test("opens from `recall ui`, whose one-time link works once", async () => {

@@ -1,167 +1,12 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { closeBrowser, openPage, SKIP_BROWSER } from "../../testing/browser.js";
-import { startReceiver } from "../../testing/receiver.js";
-import { declared } from "../../testing/releases.js";
+import { closeBrowser, SKIP_BROWSER } from "../../testing/browser.js";
+import { confirm, HELD, visit } from "../../testing/dashboard.js";
 import { startServer } from "../../testing/server.js";
-
-const MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>';
-const HELD = { requires_review: true };
-
-async function visit(s, route, { role = "admin", actor = "lead", project, ...options } = {}) {
-  const page = await openPage(
-    `${s.url}/#token=${await s.token(actor, role, { project })}`,
-    options,
-  );
-  await page.getByRole("navigation").waitFor();
-  await page.goto(`${s.url}/#/${route}`);
-
-  return page;
-}
-
-async function confirm(page, reason) {
-  await page.getByRole("dialog").getByLabel("Reason").fill(reason);
-  await page.keyboard.press("Enter");
-}
+import { HOUR, openTestStore, START } from "../../testing/store.js";
 
 afterAll(closeBrowser);
 
 describe.skipIf(SKIP_BROWSER)("the dashboard", () => {
-  test("a commit's page asks for a token, and then follows its gate's requirements", async () => {
-    const gates = { production: { require: ["unit"], approvals: { count: 1 } } };
-    const d = await declared({ checks: { unit: {} }, gates }, { clock: Date.now, project: "api" });
-    const s = await startServer({ db: d.db });
-    await d.ingest("unit", ["a"], { runUrl: "https://ci.example.com/1" });
-
-    const { programId } = await d.gate();
-    const { token } = await d.call("token.create", {
-      actor: "kim",
-      role: "reader",
-      project: ["api"],
-    });
-    const page = await openPage(`${s.url}/#/gate/${programId}?commit=${d.head}`, {
-      viewport: { width: 360, height: 700 },
-    });
-    await page.getByLabel("Token").fill(token);
-    await page.keyboard.press("Enter");
-
-    await page.getByRole("heading", { name: "production: Inconclusive" }).waitFor();
-    await page.getByText(`recall release approve production --commit ${d.head}`).waitFor();
-    expect(await page.getByRole("link", { name: "the run" }).getAttribute("href")).toBe(
-      "https://ci.example.com/1",
-    );
-
-    await d.act("reject", "bo", { reason: MARKUP });
-    await page.getByRole("heading", { name: "production: Fail" }).waitFor();
-    await page.getByText(MARKUP).waitFor();
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  });
-
-  test("shows an unsettled pair side by side, and a writer settles it with one click", async () => {
-    const s = await startServer();
-    const older = await s.cell({ title: `Cache TTL is 60s ${MARKUP}` });
-    await s.cell({ title: `Cache TTL is 300s ${MARKUP}`, actor: "bo" });
-
-    const page = await visit(s, "unsettled", { role: "writer" });
-    const box = (name) => page.getByRole("region", { name }).boundingBox();
-    await page.getByText(older.title).waitFor();
-    expect((await box("Newer")).y).toBe((await box("Older")).y);
-
-    await page.setViewportSize({ width: 360, height: 700 });
-    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-
-    await page.getByRole("button", { name: "Newer replaces older" }).click();
-    await page.getByText("Nothing is unsettled.").waitFor();
-    expect(await s.status(older)).toBe("superseded");
-  });
-
-  test("shows markup as text on every page, and fits a phone", async () => {
-    const s = await startServer();
-    const long = `${MARKUP} ${"unbroken".repeat(20)}`;
-    const claim = await s.cell({ title: long, body: `${long} again`, actor: MARKUP });
-    await s.call("alert.add", { name: "team", webhook: (await startReceiver()).url });
-    const members = [{ nodeId: claim.id }];
-    const edge = await s.call("hyperedge.add", { edge: { kind: "bundle", title: long, members } });
-    const gate = await s.call("program.add", { edge: edge.id, spec: { operation: "gate" } });
-    await s.cell({ title: `Not ${long}`, actor: "bo", contradicts: claim });
-    await s.cell({ title: `Held ${long}`, policy: HELD, supports: claim });
-    await s.call("program.run", { program: gate.id, derive: true });
-
-    const page = await visit(s, "", { viewport: { width: 360, height: 700 } });
-    const routes = [
-      "",
-      `cell/${claim.id}`,
-      "search?q=bold",
-      "changes",
-      "reviews",
-      "calibration",
-      "alerts",
-    ];
-
-    for (const route of routes) {
-      await page.goto(`${s.url}/#/${route}`);
-      await page.reload();
-      // An alert's summary holds no text but the program's name.
-      await page
-        .locator("main")
-        .getByText(route === "alerts" ? "is closed" : MARKUP)
-        .first()
-        .waitFor();
-
-      expect(await page.locator("main :is(img, b)").count(), route).toBe(0);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), route).toBe(360);
-    }
-  });
-
-  test("leads by keyboard from a search to why a cell is believed", async () => {
-    const s = await startServer();
-    const premise = await s.cell({ title: "The migration is done" });
-    const claim = await s.cell({ title: "Checkout is safe", depends_on: premise });
-    await s.cell({ title: "Smoke tests pass", actor: "qa", supports: claim });
-    await s.verdict("unit", "verified", claim);
-    await s.verdict("unit", "refuted", claim);
-
-    const page = await visit(s, "", { role: "reader" });
-    await page.getByText("No programs yet").waitFor();
-    await page.keyboard.press("/");
-    await page.locator("input:focus").waitFor();
-    await page.keyboard.type("checkout");
-
-    const packet = page.getByRole("region", { name: "Packet" });
-    await packet.getByText(/Checkout is safe.*refuted by:unit/).waitFor();
-    await page.getByRole("link", { name: "Checkout is safe" }).waitFor();
-    await page.keyboard.press("Tab");
-    await page.keyboard.press("Enter");
-    await page.getByRole("heading", { name: "Checkout is safe" }).waitFor();
-
-    // The page works the steps out itself, and they must come to the kernel's result.
-    expect(await page.locator(".sum li > :last-child").allTextContents()).toEqual([
-      "0.7",
-      "+0.091",
-      "−0.509",
-      "0.282",
-    ]);
-    expect(await s.effective(claim)).toBe(0.282);
-
-    expect(await page.locator(".graph li").allTextContents()).toEqual([
-      "refuted −1.25 · ciCheck: unit",
-      "supports +0.7 · qaSmoke tests pass",
-      "this cell depends onThe migration is done",
-    ]);
-    expect(await page.locator(".graph path").count()).toBe(3);
-
-    const history = page.getByRole("region", { name: "History" }).locator(".badge");
-    expect(await history.allTextContents()).toEqual(["refuted", "verified", "supports", "written"]);
-
-    await page.goBack();
-    expect(await page.getByRole("searchbox").inputValue()).toBe("checkout");
-
-    await page.goto(`${s.url}/#/cell/00000000`);
-    await page
-      .getByRole("alert")
-      .getByText(/No cell/)
-      .waitFor();
-  });
-
   test("rolls a write back and restores it, and offers a writer only its own", async () => {
     const s = await startServer();
     await s.cell({ title: "By another" });
@@ -206,11 +51,87 @@ describe.skipIf(SKIP_BROWSER)("the dashboard", () => {
     await confirm(page, "");
     await page.getByRole("dialog").getByRole("alert").waitFor();
 
+    await page.keyboard.press("Escape");
+    const decided = page.getByRole("region", { name: "Decided" });
+    await decided.getByRole("row", { name: /^rejected lead Bad by ana no source/ }).waitFor();
+    await decided.getByRole("row", { name: /^rejected ana Late by ana No reason/ }).waitFor();
+    await decided.getByRole("link", { name: "Good" }).waitFor();
+
     expect((await s.call("review.list", { all: true })).reviews.toReversed()).toMatchObject([
       { status: "approved", reviewer: "lead" },
       { status: "rejected", reviewerReason: "no source" },
       { status: "rejected", reviewer: "ana" },
     ]);
+  });
+
+  test("filters thousands of changes, reaches the oldest, and keeps the place", async () => {
+    const old = await openTestStore({ consent: false });
+    const proposal = Array.from({ length: 1500 }, (_, at) => ({
+      content: { title: `Note ${at}` },
+    }));
+    await old.call("admit", { proposal });
+    old.clock.now += 2 * HOUR;
+    await old.verdict("unit", "refuted", await old.cell({ title: "Later", actor: "bo" }));
+
+    const s = await startServer({ db: old.db });
+    const token = (await old.call("token.create", { actor: "kim", role: "reader" })).token;
+    const page = await visit({ ...s, token: () => token }, "changes", { timezoneId: "Asia/Tokyo" });
+    const subjects = (expected) =>
+      expect
+        .poll(
+          async () =>
+            (await page.locator("td.wide").allTextContents())
+              .map((text) => text.trim())
+              .filter((_, at, all) => at === 0 || at === all.length - 1),
+          { timeout: 60_000 },
+        )
+        .toEqual(expected);
+
+    await page.getByRole("link", { name: "Oldest" }).click();
+    await subjects(["Note 0", "Note 49"]);
+    await page.getByRole("link", { name: "Newer" }).click();
+    await subjects(["Note 50", "Note 99"]);
+
+    await page.getByRole("link", { name: "Note 90" }).scrollIntoViewIfNeeded();
+    const place = await page.evaluate(
+      () => new Promise((done) => requestAnimationFrame(() => done(scrollY))),
+    );
+    const isBack = () => page.waitForFunction((y) => scrollY === y, place);
+    expect(place).toBeGreaterThan(500);
+
+    await page.getByRole("link", { name: "Note 90" }).click();
+    await page.getByRole("heading", { name: "Note 90" }).waitFor();
+    await page.goBack();
+    await isBack();
+    await page.reload();
+    await isBack();
+
+    await page.getByLabel("Kind").selectOption("Check result");
+    await subjects(["unit: failed"]);
+    await page.getByLabel("Kind").selectOption("Note");
+    await page.getByLabel("From").fill(new Date(START + 10 * HOUR).toISOString().slice(0, 16));
+    await subjects(["Later"]);
+    await page.getByLabel("Actor").fill("ana");
+    await page.getByText("No change matches.").waitFor();
+
+    await page.reload();
+    expect(await page.getByLabel("Actor").inputValue()).toBe("ana");
+    await page.getByRole("link", { name: "Clear filters" }).click();
+    await subjects(["Note 0", "Note 49"]);
+  });
+
+  test("puts an actor whose sure claims CI refuted first, and says why", async () => {
+    const s = await startServer();
+    await s.cell({ actor: "careful" });
+
+    for (const verdict of ["refuted", "refuted", "refuted", "verified", "verified"])
+      await s.verdict("unit", verdict, await s.cell({ actor: "sure", stated: 0.9 }));
+
+    const page = await visit(s, "calibration", { role: "reader" });
+    await page.getByRole("row", { name: /^careful/ }).waitFor();
+    expect(await page.getByRole("row").nth(1).textContent()).toMatch(
+      /^sureOver-confident: said 90%, right 40%0\.490/,
+    );
   });
 
   test("offers a reader of one project only what it may see and do", async () => {
@@ -220,7 +141,9 @@ describe.skipIf(SKIP_BROWSER)("the dashboard", () => {
     await s.cell({ title: "Theirs", actor: "cy", scope: { project: "bank" } });
 
     const page = await visit(s, "calibration", { role: "reader", project: ["shop"] });
-    await page.getByRole("row", { name: /^bo 1\.00 1 0 0\.70 0\.090/ }).waitFor();
+    await page
+      .getByRole("row", { name: /^bo Not over-confident: said 70%, right 100% 0\.090/ })
+      .waitFor();
     expect(await page.getByRole("row").count()).toBe(2);
     expect(await page.locator(".reliability circle").count()).toBe(1);
     expect(await page.getByRole("link", { name: "Alerts" }).count()).toBe(0);

@@ -3,9 +3,9 @@ import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import { round } from "../../schemas/rounding.js";
 import { oneLine } from "../../schemas/text.js";
-import { cellLink, linkTo } from "./route.js";
+import { cellRoute, commitRoute } from "./route.js";
 
-export type Tone = "good" | "bad" | "warn" | "info" | "muted";
+export type Tone = "good" | "bad" | "warn" | "info" | "muted" | "forced";
 
 type Parent = { children: ComponentChildren };
 
@@ -38,9 +38,8 @@ export function percent(share: number): string {
   return `${round(100 * share)}%`;
 }
 
-/** A program writes under its whole id. */
-export function actorName(actor: string): string {
-  return oneLine(actor.replace(/^(program:[\da-f]{8})-.*/, "$1"));
+export function capitalised(text: string): string {
+  return text.replace(/^\p{Ll}/u, (first) => first.toUpperCase());
 }
 
 export function useTitle(title: string): void {
@@ -54,23 +53,34 @@ export function Text({ children }: { children: string }): VNode {
   return <bdi>{oneLine(children)}</bdi>;
 }
 
-export function Actor({ name }: { name: string }): VNode {
-  return <bdi class="actor">{actorName(name)}</bdi>;
-}
-
-export function ActorLink({ name }: { name: string }): VNode {
-  return (
-    <a href={linkTo("changes", { by: name })}>
-      <Actor name={name} />
-    </a>
-  );
-}
-
 /** Without an id, as for a check, it is the text alone. */
 export function CellLink({ id, children }: { id?: string; children: string }): VNode {
   const text = <Text>{children}</Text>;
 
-  return id ? <a href={cellLink(id)}>{text}</a> : text;
+  return id ? <a href={cellRoute(id)}>{text}</a> : text;
+}
+
+export function shortCommit(commit: string): string {
+  return /^[\da-f]+$/.test(commit) ? commit.slice(0, 7) : commit;
+}
+
+export function CommitLink({ commit, gate }: { commit: string; gate?: string }): VNode {
+  return (
+    <a class="commit" href={commitRoute(commit, gate)}>
+      {shortCommit(commit)}
+    </a>
+  );
+}
+
+/** A poster chooses the address, so anything but a web page's is shown and not linked. */
+export function RunLink({ url }: { url: string }): VNode {
+  return /^https?:\/\//i.test(url) ? (
+    <a href={url} rel="noreferrer" title={oneLine(url)}>
+      CI run
+    </a>
+  ) : (
+    <Text>{url}</Text>
+  );
 }
 
 /** One more remark on the same line. */
@@ -92,9 +102,9 @@ export function Badge({ tone, children }: { tone: Tone; children: string }): VNo
 
 export function Banner({ tone, children }: Parent & { tone: Tone }): VNode {
   return (
-    <p class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <div class={`banner ${tone}`} role={tone === "bad" ? "alert" : "status"}>
       {children}
-    </p>
+    </div>
   );
 }
 
@@ -119,60 +129,24 @@ export function Heading(props: Partial<Parent> & { title: string; tone?: Tone })
       <h1 class={props.tone} aria-live="polite">
         <Text>{props.title}</Text>
       </h1>
-      {props.children && <p>{props.children}</p>}
+      {props.children && <div>{props.children}</div>}
     </header>
   );
 }
 
-export function Panel({ title, children }: Parent & { title: string }): VNode {
+/** `aside` stands beside its title. */
+export function Panel(props: Parent & { title: string; aside?: ComponentChildren }): VNode {
   return (
-    <section class="card panel" aria-label={title}>
-      <h2>{title}</h2>
-      {children}
+    <section class="card panel" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        {props.aside}
+      </header>
+      {props.children}
     </section>
   );
 }
 
 export function Empty({ children }: Parent): VNode {
   return <p class="empty">{children}</p>;
-}
-
-export interface Column<Row> {
-  name: string;
-  /** `wide` takes the spare room, and comes first on a phone. */
-  kind?: "wide" | "number" | "action";
-  draw(row: Row): ComponentChildren;
-}
-
-export function Table<Row>(props: {
-  columns: Column<Row>[];
-  rows: Row[];
-  keyOf(row: Row): string;
-}): VNode {
-  const { columns, rows, keyOf } = props;
-
-  return (
-    <table>
-      <thead>
-        <tr>
-          {columns.map(({ name, kind }) => (
-            <th key={name} scope="col" class={kind}>
-              <span>{name}</span>
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={keyOf(row)}>
-            {columns.map(({ name, kind, draw }) => (
-              <td key={name} class={kind} data-label={name}>
-                {draw(row)}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
 }

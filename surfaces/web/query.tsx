@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../schemas/errors.js";
+import { problemOf } from "./action.js";
 import type { Client } from "./client.js";
 import { Banner, Time } from "./parts.js";
 import { type Pulse, sleep } from "./pulse.js";
@@ -44,6 +44,8 @@ export function useQuery<Data>(
 
   useEffect(() => {
     let stopped = false;
+    // What the last inputs gave stays up while these load, but must not pass for their answer.
+    let last: Query<Data> = {};
 
     async function follow(): Promise<void> {
       while (!stopped) {
@@ -51,9 +53,10 @@ export function useQuery<Data>(
         const beat = nextBeat(pulse);
         const answer = await load(client).then(
           (data) => ({ data, loadedAt: Date.now(), problem: undefined }),
-          (error) => ({ problem: messageOf(error) }),
+          (error) => ({ problem: problemOf(error) }),
         );
-        if (!stopped) setQuery((last) => ({ ...last, ...answer }));
+        last = { ...last, ...answer };
+        if (!stopped) setQuery(last);
 
         // However fast others write, one screen takes only a share of the server's time.
         const restMs = Math.min(MAX_REST_MS, MIN_REST_MS + 2 * (performance.now() - began));
@@ -71,6 +74,16 @@ export function useQuery<Data>(
   }, inputs);
 
   return query;
+}
+
+/** For what is costly and may be out of date, such as suggestions. Undefined until it has come. */
+export function useOnce<Data>(load: (client: Client) => Promise<Data>): Data | undefined {
+  const { client } = useSession();
+  const [data, setData] = useState<Data>();
+
+  useEffect(() => void load(client).then(setData, () => undefined), []);
+
+  return data;
 }
 
 function aged<Data>(query: Query<Data>): Query<Data> {

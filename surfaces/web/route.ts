@@ -1,5 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
+export { cellRoute, commitRoute, gateRoute } from "../../schemas/dashboard-routes.js";
+
 /** Routes live after the `#`, so that the server and a proxy need to know of one page only. */
 export interface Route {
   page: string;
@@ -7,11 +9,17 @@ export interface Route {
   params: URLSearchParams;
 }
 
-function currentRoute(): Route {
+/** What is empty is left out of the address. */
+type Params = Record<string, string | undefined>;
+
+export function currentRoute(): Route {
   const [, page = "", subject = "", query] =
     /^#\/([^/?]*)\/?([^?]*)\??(.*)/.exec(location.hash) ?? [];
 
-  return { page, subject, params: new URLSearchParams(query) };
+  // Unlike `decodeURIComponent`, this takes a link that was cut short.
+  const decoded = new URLSearchParams(`subject=${subject}`).get("subject") ?? "";
+
+  return { page, subject: decoded, params: new URLSearchParams(query) };
 }
 
 export function useRoute(): Route {
@@ -28,10 +36,21 @@ export function useRoute(): Route {
   return route;
 }
 
-export function linkTo(page: string, params?: Record<string, string>): string {
-  return params ? `#/${page}?${new URLSearchParams(params)}` : `#/${page}`;
+export function linkTo(path: string, params: Params = {}): string {
+  const given = Object.entries(params).flatMap(([name, value]) => (value ? [[name, value]] : []));
+
+  return given.length > 0 ? `#/${path}?${new URLSearchParams(given)}` : `#/${path}`;
 }
 
-export function cellLink(ref: string): string {
-  return `#/cell/${ref}`;
+/** The present page, with these parameters changed. */
+export function linkWith(changes: Params): string {
+  const { page, subject, params } = currentRoute();
+  const path = subject ? `${page}/${encodeURIComponent(subject)}` : page;
+
+  return linkTo(path, { ...Object.fromEntries(params), ...changes });
+}
+
+/** The number of the page of a list, from 1. */
+export function pageNumber(params: URLSearchParams): number {
+  return Math.max(1, Math.trunc(Number(params.get("page"))) || 1);
 }

@@ -1,5 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Action } from "./action.js";
 import type { Client, Identity, OperationName } from "./client.js";
 import type { Pulse } from "./pulse.js";
 
@@ -10,6 +11,10 @@ export interface Session {
   may(operation: OperationName): boolean;
   /** Tells the user what an action did. */
   announce(message: string): void;
+  /** Opens the dialog that confirms an action. */
+  ask(action: Action): void;
+  /** By their ids. They are read when first needed. */
+  programNames(): Promise<Map<string, string | undefined>>;
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);

@@ -1,43 +1,22 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Client, Identity, OperationName } from "./client.js";
-import { AlertsPage } from "./pages/alerts.js";
-import { BoardPage } from "./pages/board.js";
-import { CalibrationPage } from "./pages/calibration.js";
-import { CellPage } from "./pages/cell.js";
-import { ChangesPage } from "./pages/changes.js";
-import { GatePage } from "./pages/gate.js";
-import { ReviewsPage } from "./pages/reviews.js";
-import { SearchPage } from "./pages/search.js";
-import { UnsettledPage } from "./pages/unsettled.js";
-import { Actor, Also, Empty, Heading, Text } from "./parts.js";
+import { lazy } from "../../schemas/lazy.js";
+import type { Action } from "./action.js";
+import { Actor } from "./actor.js";
+import type { Client, Identity } from "./client.js";
+import { Confirm } from "./confirm.js";
+import { PAGES } from "./pages/index.js";
+import { Also, Empty, Heading, Text } from "./parts.js";
+import { usePlace } from "./place.js";
 import { Pulse } from "./pulse.js";
 import { useQuery } from "./query.js";
-import { linkTo, type Route, useRoute } from "./route.js";
+import { linkTo, useRoute } from "./route.js";
 import { type Session, SessionContext } from "./session.js";
 import { switchTheme } from "./theme.js";
 
-const NOTICE_MS = 6000;
-
-interface Page {
-  path: string;
-  /** Its name in the menu, if it is there. */
-  name?: string;
-  needs: OperationName;
-  View(route: Route): VNode;
-}
-
-const PAGES: Page[] = [
-  { path: "", name: "Gates", needs: "program.board", View: BoardPage },
-  { path: "search", name: "Search", needs: "search", View: SearchPage },
-  { path: "changes", name: "Changes", needs: "rollback.list", View: ChangesPage },
-  { path: "reviews", name: "Reviews", needs: "review.list", View: ReviewsPage },
-  { path: "unsettled", name: "Unsettled", needs: "unsettled", View: UnsettledPage },
-  { path: "calibration", name: "Calibration", needs: "calibration", View: CalibrationPage },
-  { path: "alerts", name: "Alerts", needs: "alert.deliveries", View: AlertsPage },
-  { path: "cell", needs: "explain", View: CellPage },
-  { path: "gate", needs: "gate", View: GatePage },
-];
+/** A notice stays for this long, and then as long again as it takes to read. */
+const NOTICE_MS = 5000;
+const MS_PER_LETTER = 60;
 
 function PendingCount(): VNode | null {
   const { data, problem } = useQuery((client) => client.call("review.list", {}));
@@ -50,7 +29,7 @@ function Missing({ exists }: { exists: boolean }): VNode {
     <>
       <Heading title={exists ? "Not for this token" : "No such page"} />
       <Empty>
-        {exists && "It covers more than this token may see. "}
+        {exists && "It needs more than this token may do, or a plugin that is off. "}
         <a href={linkTo("")}>Go to the gates</a>
       </Empty>
     </>
@@ -58,7 +37,8 @@ function Missing({ exists }: { exists: boolean }): VNode {
 }
 
 function goToSearch(event: KeyboardEvent): void {
-  const isTyping = event.target instanceof Element && event.target.closest("input, select, dialog");
+  const isTyping =
+    event.target instanceof Element && event.target.closest("input, textarea, select, dialog");
   if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey) return;
 
   event.preventDefault();
@@ -74,6 +54,7 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
   const main = useRef<HTMLElement>(null);
   const [live, setLive] = useState<boolean>();
   const [notice, setNotice] = useState<{ message: string }>();
+  const [action, setAction] = useState<Action>();
 
   const session = useMemo<Session>(
     () => ({
@@ -82,6 +63,12 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
       pulse: new Pulse(),
       may: (operation) => identity.operations.includes(operation),
       announce: (message) => setNotice({ message }),
+      ask: setAction,
+      programNames: lazy(async () => {
+        const { programs } = await client.call("program.list", {});
+
+        return new Map(programs.map(({ id, name }) => [id, name]));
+      }),
     }),
     [],
   );
@@ -95,17 +82,14 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
   }, []);
 
   useEffect(() => {
-    const timer = setTimeout(() => setNotice(undefined), NOTICE_MS);
+    const shownMs = NOTICE_MS + MS_PER_LETTER * (notice?.message.length ?? 0);
+    const timer = setTimeout(() => setNotice(undefined), shownMs);
 
     return () => clearTimeout(timer);
   }, [notice]);
 
-  // As after a real navigation, the keyboard and a screen reader start from the new page.
-  useLayoutEffect(() => {
-    scrollTo(0, 0);
-    if (!main.current?.contains(document.activeElement))
-      main.current?.focus({ preventScroll: true });
-  }, [route]);
+  useLayoutEffect(() => setAction(undefined), [route]);
+  usePlace(route, main);
 
   const page = PAGES.find(({ path }) => path === route.page);
 
@@ -120,7 +104,7 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
             <a
               key={path}
               href={linkTo(path)}
-              aria-current={path === route.page ? "page" : undefined}
+              aria-current={path === (page?.under ?? route.page) ? "page" : undefined}
             >
               {name}
               {path === "reviews" && <PendingCount />}
@@ -145,13 +129,16 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
           Sign out
         </button>
       </header>
-      <main ref={main} tabIndex={-1} class={page?.path === "" ? "stack full" : "stack"}>
+      <main ref={main} tabIndex={-1} class={`stack ${page?.layout ?? ""}`}>
         {page && session.may(page.needs) ? (
-          <page.View key={`${route.subject}?${route.params}`} {...route} />
+          <page.View key={route.subject} {...route} />
         ) : (
           <Missing exists={page !== undefined} />
         )}
       </main>
+      {action && (
+        <Confirm key={action.question} action={action} onClose={() => setAction(undefined)} />
+      )}
       <output class="notice">{notice?.message}</output>
     </SessionContext.Provider>
   );

@@ -1,7 +1,7 @@
 type Place = "localStorage" | "sessionStorage";
 
 /** Several servers may share an origin, each under a path of its own. */
-function keyOf(name: string): string {
+export function keyOf(name: string): string {
   return `recall:${location.pathname}:${name}`;
 }
 

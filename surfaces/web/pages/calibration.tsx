@@ -1,26 +1,13 @@
 import type { VNode } from "preact";
 import type { OutputOf } from "../../library/recall.js";
-import {
-  Actor,
-  ActorLink,
-  actorName,
-  Bar,
-  type Column,
-  Empty,
-  figure,
-  Heading,
-  Panel,
-  percent,
-  Table,
-} from "../parts.js";
+import { Actor, ActorLink, actorName, isAutomatic } from "../actor.js";
+import { Bar, capitalised, Empty, figure, Heading, Panel, percent } from "../parts.js";
 import { Loaded, useQuery } from "../query.js";
+import { linkTo } from "../route.js";
+import { type Column, Table } from "../table.js";
 
 type Standing = OutputOf<"calibration">["actors"][number];
 type Bin = Standing["bins"][number];
-
-function isProgram({ actor }: Standing): number {
-  return Number(actor.startsWith("program:"));
-}
 
 function Reliability({ record }: { record: Standing }): VNode {
   const { bins } = record;
@@ -69,26 +56,48 @@ function Trust({ trust }: Standing): VNode {
   );
 }
 
+function Record({ actor, overConfident, summary }: Standing): VNode {
+  return (
+    <>
+      <ActorLink name={actor} />
+      <small class={overConfident ? "bad toned" : undefined}>{capitalised(summary)}</small>
+    </>
+  );
+}
+
 const COLUMNS: Column<Standing>[] = [
-  { name: "Actor", kind: "wide", draw: ({ actor }) => <ActorLink name={actor} /> },
+  { name: "Actor", kind: "wide", draw: Record },
+  { name: "Error", kind: "number", draw: ({ brier }) => brier.toFixed(3) },
   { name: "Trust", kind: "number", draw: Trust },
-  { name: "Cells", kind: "number", draw: ({ cells }) => cells },
-  { name: "Proven wrong", kind: "number", draw: ({ provenWrong }) => provenWrong },
-  { name: "Mean stated", kind: "number", draw: ({ meanStated }) => meanStated.toFixed(2) },
-  { name: "Brier", kind: "number", draw: ({ brier }) => brier?.toFixed(3) ?? "–" },
+  { name: "Notes", kind: "number", draw: ({ cells }) => cells },
+  { name: "Contradicted", kind: "number", draw: ({ provenWrong }) => provenWrong },
 ];
 
 function Report({ actors }: { actors: Standing[] }): VNode {
-  if (actors.length === 0) return <Empty>Nobody has written anything yet.</Empty>;
+  if (actors.length === 0) {
+    return (
+      <Empty>
+        Nobody has written anything yet. <a href={linkTo("search")}>Start with a note</a>
+      </Empty>
+    );
+  }
 
   const rows = actors.toSorted(
-    (a, b) => a.trust - b.trust || b.provenWrong - a.provenWrong || isProgram(a) - isProgram(b),
+    (a, b) =>
+      Number(b.overConfident) - Number(a.overConfident) ||
+      Number(isAutomatic(a.actor)) - Number(isAutomatic(b.actor)) ||
+      b.brier - a.brier,
   );
 
   return (
     <>
       <div class="card panel">
         <Table columns={COLUMNS} rows={rows} keyOf={({ actor }) => actor} />
+        <small>
+          Error is the Brier score: 0 is perfect, and 0.25 is no better than a coin. A note counts
+          as wrong if a check fails it or another actor contradicts it. Only contradictions lower
+          trust.
+        </small>
       </div>
       <Panel title="Reliability">
         <p class="quiet">
@@ -96,7 +105,7 @@ function Report({ actors }: { actors: Standing[] }): VNode {
           sure. A larger dot is more claims.
         </p>
         <div class="multiples">
-          {actors.map((record) => (
+          {rows.map((record) => (
             <Reliability key={record.actor} record={record} />
           ))}
         </div>
@@ -111,8 +120,7 @@ export function CalibrationPage(): VNode {
   return (
     <>
       <Heading title="Calibration">
-        Trust falls when an actor is wrong more often than it admitted. A lower Brier score is
-        better.
+        How sure each actor said it was, and how often it was right
       </Heading>
       <Loaded query={query}>{Report}</Loaded>
     </>

@@ -1,39 +1,44 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { oneLine, printable } from "../../../schemas/text.js";
 import type { Review } from "../../library/index.js";
-import { type Action, Confirm } from "../confirm.js";
-import { Actor, Banner, CellLink, Empty, Heading, Text, Time } from "../parts.js";
-import { Loaded, useQuery } from "../query.js";
+import { type Action, outcomeOf } from "../action.js";
+import { Actor } from "../actor.js";
+import { ActionButton } from "../confirm.js";
+import { Pager } from "../filters.js";
+import { Badge, Banner, CellLink, Empty, Heading, Panel, Text, Time } from "../parts.js";
+import { Loaded, useOnce, useQuery } from "../query.js";
+import { pageNumber, type Route } from "../route.js";
 import { useSession } from "../session.js";
+import { type Column, Table } from "../table.js";
+import { plainWord } from "./memory/words.js";
 
+const PAGE = 25;
 const TARGETS_SHOWN = 5;
 const RELATIONS = ["contradicts", "concerns", "supersedes", "supports", "depends_on"] as const;
 
-function subjectOf({ write, targetId }: Review): string {
+const DEEDS = { withdraw: "A withdrawal", rollback: "A rollback", purge: "A purge" };
+
+function subjectOf({ write }: Review): string {
   if (write.type === "cell") return write.proposal.content.title ?? "(no title)";
   if (write.type === "edge") return write.edge.title;
-  if (write.type === "record") return `${write.family} ${write.name ?? targetId.slice(0, 8)}`;
+  if (write.type === "record")
+    return `The ${write.family.replace(/^recall-/, "")} ${write.name ?? ""}`.trim();
 
-  return `${write.type} ${targetId.slice(0, 8)}`;
+  return DEEDS[write.type];
 }
 
 function decision(review: Review, verb: "approve" | "reject"): Action {
-  const approves = verb === "approve";
+  const [word, done] = verb === "approve" ? ["Approve", "Approved."] : ["Reject", "Rejected."];
 
   return {
-    verb: approves ? "Approve" : "Reject",
-    subject: subjectOf(review),
-    consequence: approves
-      ? `It is committed under the name of ${oneLine(review.actor)}.`
-      : "It does not enter the graph.",
-    async run(client, reason) {
-      const { accepted, issues } = await client.call(`review.${verb}`, { id: review.id, reason });
-      if (!accepted)
-        throw new Error(issues.map(({ message }) => message).join(" ") || "It was not accepted.");
-
-      return approves ? "Approved." : "Rejected.";
-    },
+    verb: word,
+    question: `${word} “${subjectOf(review)}”?`,
+    consequence:
+      verb === "approve"
+        ? `It takes effect under the name of ${review.actor}.`
+        : "It never takes effect.",
+    run: async (client, { reason }) =>
+      outcomeOf(await client.call(`review.${verb}`, { id: review.id, reason }), done),
   };
 }
 
@@ -46,23 +51,15 @@ function targetsOf({ write, targetId }: Review): [how: string, ref: string][] {
   const { evidence } = write.proposal;
 
   return RELATIONS.flatMap((kind) =>
-    evidence[kind].map((ref): [string, string] => [kind.replace("_", " "), ref]),
+    evidence[kind].map((ref): [string, string] => [plainWord(kind), ref]),
   );
 }
 
+/** If it cannot be read its id stands in, and the link's own page says why. */
 function Target({ id }: { id: string }): VNode {
-  const { client } = useSession();
-  const [title, setTitle] = useState(id.slice(0, 8));
+  const cell = useOnce((client) => client.call("cell.show", { ref: id }));
 
-  // If it cannot be read the id stays, and the link's own page says why.
-  useEffect(() => {
-    client.call("cell.show", { ref: id }).then(
-      (cell) => "title" in cell && setTitle(cell.title),
-      () => undefined,
-    );
-  }, [id]);
-
-  return <CellLink id={id}>{title}</CellLink>;
+  return <CellLink id={id}>{cell && "title" in cell ? cell.title : id.slice(0, 8)}</CellLink>;
 }
 
 /** A custom program's code, which nobody should approve unread. */
@@ -74,7 +71,7 @@ function sourceOf({ write }: Review): string | undefined {
   return typeof source === "string" ? source.replace(/\r\n?|[\u2028\u2029]/g, "\n") : undefined;
 }
 
-function Held({ review, onDecide }: { review: Review; onDecide(action: Action): void }): VNode {
+function Held({ review }: { review: Review }): VNode {
   const { may } = useSession();
   const { write } = review;
   const body = write.type === "cell" ? write.proposal.content.body : undefined;
@@ -88,7 +85,7 @@ function Held({ review, onDecide }: { review: Review; onDecide(action: Action): 
           <Text>{subjectOf(review)}</Text>
         </h2>
         <small>
-          {write.type} by <Actor name={review.actor} /> · <Time at={review.createdAt} />
+          By <Actor name={review.actor} /> · <Time at={review.createdAt} />
         </small>
       </header>
       {body && body !== subjectOf(review) && <p class="prose">{printable(body)}</p>}
@@ -112,26 +109,55 @@ function Held({ review, onDecide }: { review: Review; onDecide(action: Action): 
       </details>
       {may("review.approve") && (
         <div class="buttons">
-          <button type="button" onClick={() => onDecide(decision(review, "reject"))}>
-            Reject
-          </button>
-          <button
-            type="button"
-            class="primary"
-            onClick={() => onDecide(decision(review, "approve"))}
-          >
-            Approve
-          </button>
+          <ActionButton action={decision(review, "reject")} />
+          <ActionButton action={decision(review, "approve")} primary />
         </div>
       )}
     </article>
   );
 }
 
-export function ReviewsPage(): VNode {
+function Subject(review: Review): VNode {
+  const { write, status, targetId, actor, reviewerReason } = review;
+  const isWritten = write.type === "cell" && status === "approved";
+
+  return (
+    <>
+      <CellLink id={isWritten ? targetId : undefined}>{subjectOf(review)}</CellLink>
+      {write.type === "withdraw" && !write.family && (
+        <>
+          {" "}
+          of <Target id={targetId} />
+        </>
+      )}
+      <span class="quiet">
+        {" "}
+        by <Actor name={actor} />
+      </span>
+      <small>
+        <Text>{reviewerReason ?? "No reason was given."}</Text>
+      </small>
+    </>
+  );
+}
+
+const DECIDED: Column<Review>[] = [
+  {
+    name: "Decision",
+    draw: ({ status }) => <Badge tone={status === "approved" ? "good" : "bad"}>{status}</Badge>,
+  },
+  { name: "Decided by", draw: ({ reviewer = "" }) => <Actor name={reviewer} /> },
+  { name: "Write, and why", kind: "wide", draw: Subject },
+  { name: "When", draw: ({ decidedAt, createdAt }) => <Time at={decidedAt ?? createdAt} /> },
+];
+
+export function ReviewsPage({ params }: Route): VNode {
   const { may } = useSession();
-  const query = useQuery((client) => client.call("review.list", {}));
-  const [action, setAction] = useState<Action>();
+  const page = pageNumber(params);
+  const query = useQuery(
+    (client) => client.call("review.list", { decided: page * PAGE + 1 }),
+    [page],
+  );
 
   return (
     <>
@@ -140,15 +166,33 @@ export function ReviewsPage(): VNode {
         {may("review.approve") ? "" : ", which takes an admin's token"}
       </Heading>
       <Loaded query={query}>
-        {({ reviews }) =>
-          reviews.length === 0 ? (
-            <Empty>Nothing is waiting for review.</Empty>
-          ) : (
-            reviews.map((review) => <Held key={review.id} review={review} onDecide={setAction} />)
-          )
-        }
+        {({ reviews }) => {
+          const waiting = reviews.filter(({ status }) => status === "pending");
+          const decided = reviews.filter(({ status }) => status !== "pending");
+
+          return (
+            <>
+              {page === 1 && waiting.map((review) => <Held key={review.id} review={review} />)}
+              {waiting.length === 0 && (
+                <Empty>
+                  Nothing is waiting, so there is nothing to do. A write is held here when it asks
+                  for review, or would end a note that a gate stands on.
+                </Empty>
+              )}
+              {decided.length > 0 && (
+                <Panel title="Decided">
+                  <Table
+                    columns={DECIDED}
+                    rows={decided.slice((page - 1) * PAGE, page * PAGE)}
+                    keyOf={({ id }) => id}
+                  />
+                  <Pager page={page} more={decided.length > page * PAGE} />
+                </Panel>
+              )}
+            </>
+          );
+        }}
       </Loaded>
-      {action && <Confirm action={action} onClose={() => setAction(undefined)} />}
     </>
   );
 }

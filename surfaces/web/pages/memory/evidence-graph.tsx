@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
-import { oneLine } from "../../../schemas/text.js";
-import type { Cell } from "../../library/index.js";
-import type { Client } from "../client.js";
-import { actorName, figure, Text, type Tone } from "../parts.js";
-import { cellLink } from "../route.js";
+import { oneLine } from "../../../../schemas/text.js";
+import type { Cell } from "../../../library/index.js";
+import { actorName } from "../../actor.js";
+import type { Client } from "../../client.js";
+import { figure, Text, type Tone } from "../../parts.js";
+import { cellRoute } from "../../route.js";
 import type { Voice, Why } from "./confidence.js";
+import { plainWord } from "./words.js";
 
 const VOICES_PER_SIDE = 4;
 const MAX_NEIGHBOURS = 6;
@@ -42,7 +44,7 @@ export async function neighboursOf(client: Client, { evidence }: Cell): Promise<
 
       return {
         title: "title" in cell ? cell.title : cell.handle,
-        caption: `this cell ${kind.replace("_", " ")}`,
+        caption: `this note ${plainWord(kind)}`,
         tone,
         cellId: cell.id,
         weight: kind === "depends_on" || kind === "supersedes" ? undefined : 0.5,
@@ -58,7 +60,7 @@ function voiceNodes(voices: Voice[], sign: "+" | "−", tone: Tone): Node[] {
     .slice(0, VOICES_PER_SIDE)
     .map(({ id, kind, verdict, title, actor, weight }) => ({
       title: kind === "verdict" ? `Check: ${title}` : title,
-      caption: `${verdict ?? kind} ${sign}${weight} · ${actorName(actor)}`,
+      caption: `${plainWord(verdict ?? kind)} ${sign}${weight} · ${actorName(actor)}`,
       tone: kind === "concerns" ? "warn" : tone,
       cellId: kind === "verdict" ? undefined : id,
       weight,
@@ -78,7 +80,7 @@ function Nodes({ nodes, name }: { nodes: Node[]; name: string }): VNode {
 
         return (
           <li class={tone}>
-            <Tag class="node" href={cellId && cellLink(cellId)} title={oneLine(title)}>
+            <Tag class="node" href={cellId && cellRoute(cellId)} title={oneLine(title)}>
               <small>{caption}</small>
               <Text>{title}</Text>
             </Tag>

@@ -1,7 +1,10 @@
 import type { VNode } from "preact";
-import { round } from "../../../schemas/rounding.js";
-import type { OutputOf } from "../../library/recall.js";
-import { Actor, Badge, Banner, Bar, CellLink, figure, Table, Time, type Tone } from "../parts.js";
+import { round } from "../../../../schemas/rounding.js";
+import type { OutputOf } from "../../../library/recall.js";
+import { Actor } from "../../actor.js";
+import { Badge, Banner, Bar, CellLink, CommitLink, figure, Time, type Tone } from "../../parts.js";
+import { Table } from "../../table.js";
+import { plainWord } from "./words.js";
 
 export type Why = OutputOf<"explain">;
 export type Voice = Why["supporters"][number];
@@ -46,14 +49,14 @@ export function Confidence(why: Why): VNode {
         })}
         {step(
           "Effective",
-          status === "active" ? "kept within 0 and 1" : `0 while it is ${status.replace("_", " ")}`,
+          status === "active" ? "kept within 0 and 1" : `0 while it is ${plainWord(status)}`,
           figure(effective),
           { to: effective, tone: why.broken ? "bad" : "info" },
         )}
       </ol>
       {why.fallenPremises.map(({ id, reason }) => (
         <Banner key={id} tone="warn">
-          It depends on <CellLink id={id}>a premise</CellLink> that is {reason.replace("_", " ")}.
+          It depends on <CellLink id={id}>a premise</CellLink> that is {plainWord(reason)}.
         </Banner>
       ))}
     </>
@@ -72,21 +75,21 @@ export function Voices({ supporters, challengers, leftOut }: Why): VNode | null 
   return (
     <details>
       <summary>
-        Every edge: {rows.length - leftOut.length} counted, {leftOut.length} left out
+        All the evidence: {rows.length - leftOut.length} counted, {leftOut.length} left out
       </summary>
       <Table
         rows={rows}
         keyOf={({ kind, id, at }) => `${kind} ${id} ${at}`}
         columns={[
           { name: "Weight", draw: ({ tone, effect }) => <Badge tone={tone}>{effect}</Badge> },
-          { name: "Edge", draw: ({ verdict, kind }) => verdict ?? kind },
+          { name: "Says", draw: ({ verdict, kind }) => plainWord(verdict ?? kind) },
           {
             name: "From",
             kind: "wide",
             draw: ({ id, kind, title, commit, reason }) => (
               <>
                 <CellLink id={kind === "verdict" ? undefined : id}>{title}</CellLink>{" "}
-                {commit && <code>{commit.slice(0, 7)}</code>}
+                {commit && <CommitLink commit={commit} />}
                 {reason && <small>{reason}</small>}
               </>
             ),

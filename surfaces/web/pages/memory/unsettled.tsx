@@ -1,17 +1,19 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../../../schemas/errors.js";
-import { oneLine, printable } from "../../../schemas/text.js";
-import type { InputOf, OutputOf } from "../../library/recall.js";
-import { Actor, Banner, CellLink, Empty, Heading, Time } from "../parts.js";
-import { Loaded, useQuery } from "../query.js";
-import { useSession } from "../session.js";
+import { oneLine, printable } from "../../../../schemas/text.js";
+import type { InputOf, OutputOf } from "../../../library/recall.js";
+import { outcomeOf, problemOf } from "../../action.js";
+import { Actor } from "../../actor.js";
+import { Banner, CellLink, Empty, Heading, Time } from "../../parts.js";
+import { Loaded, useQuery } from "../../query.js";
+import { cellRoute, linkTo, type Route } from "../../route.js";
+import { useSession } from "../../session.js";
 
 type Pair = OutputOf<"unsettled">["pairs"][number];
 type Way = InputOf<"settle">["as"];
 
 const CHOICES: { as: Way; label: string; effect: string }[] = [
-  { as: "replaces", label: "Newer replaces older", effect: "The older one is superseded." },
+  { as: "replaces", label: "Newer replaces older", effect: "The older one is replaced." },
   { as: "contradicts", label: "Older was wrong", effect: "The older one is contradicted." },
   { as: "duplicate", label: "They say the same", effect: "The newer one is withdrawn." },
   { as: "both", label: "Both hold", effect: "The pair is not raised again." },
@@ -32,7 +34,7 @@ function Note({ name, note }: { name: string; note: Pair["newer"] }): VNode {
 }
 
 function PairCard({ newer, older }: Pair): VNode {
-  const { client, may, announce } = useSession();
+  const { client, pulse, may, announce } = useSession();
   const [sent, setSent] = useState(false);
   const [problem, setProblem] = useState<string>();
 
@@ -43,14 +45,17 @@ function PairCard({ newer, older }: Pair): VNode {
 
     try {
       const result = await client.call("settle", { id: newer.id, other: older.id, as });
-      const held = "held" in result;
 
-      announce(held ? "It is held for review." : `${effect} Undo it under Changes.`);
-      setSent(!held);
+      announce(outcomeOf(result, `${effect} Undo it under Changes.`));
+      setSent(!("held" in result));
     } catch (error) {
-      setProblem(messageOf(error));
+      // Where another person was quicker, the card goes, and the message must outlast it.
+      announce(`Not settled: ${problemOf(error)}`);
+      setProblem(problemOf(error));
       setSent(false);
     }
+
+    pulse.beat();
   }
 
   return (
@@ -79,24 +84,44 @@ function PairCard({ newer, older }: Pair): VNode {
   );
 }
 
-export function UnsettledPage(): VNode {
+/** With `note`, only the pairs of a note that was just written. */
+export function UnsettledPage({ params }: Route): VNode {
+  const note = params.get("note");
   const query = useQuery((client) => client.call("unsettled", {}));
 
   return (
     <>
-      <Heading title="Unsettled">
+      <Heading title={note ? "Saved. How does it stand to these?" : "Unsettled"}>
         Notes that seem to be on the same subject. Until a writer says how they stand, both count
       </Heading>
       <Loaded query={query}>
-        {({ pairs, more }) => (
-          <>
-            {pairs.map((pair) => (
-              <PairCard key={pair.newer.id + pair.older.id} {...pair} />
-            ))}
-            {pairs.length === 0 && <Empty>Nothing is unsettled.</Empty>}
-            {more && <Empty>More will show as these are settled.</Empty>}
-          </>
-        )}
+        {({ pairs, more }) => {
+          const shown = pairs.filter(
+            ({ newer, older }) => !note || [newer.id, older.id].includes(note),
+          );
+
+          return (
+            <>
+              {shown.map((pair) => (
+                <PairCard key={pair.newer.id + pair.older.id} {...pair} />
+              ))}
+              {shown.length === 0 && (
+                <Empty>
+                  Nothing is unsettled.{" "}
+                  {note ? (
+                    <a href={cellRoute(note)}>Go to your note</a>
+                  ) : (
+                    <>
+                      A pair shows up here when a new note is close to an older one.{" "}
+                      <a href={linkTo("search")}>See the notes</a>
+                    </>
+                  )}
+                </Empty>
+              )}
+              {more && !note && <Empty>More will show as these are settled.</Empty>}
+            </>
+          );
+        }}
       </Loaded>
     </>
   );

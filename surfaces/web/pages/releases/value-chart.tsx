@@ -1,20 +1,7 @@
 import type { VNode } from "preact";
-import { plural } from "../../../schemas/text.js";
-import type { OutputOf } from "../../library/recall.js";
-import { ago, exactly, figure, percent, type Tone } from "../parts.js";
-
-export type Tile = OutputOf<"program.board">["programs"][number];
-
-/** Each has a word and a mark, so that none is told by its colour alone. */
-export const STATUSES: Record<Tile["status"], { tone: Tone; word: string; mark: string }> = {
-  fail: { tone: "bad", word: "Fail", mark: "✕" },
-  error: { tone: "bad", word: "Error", mark: "!" },
-  inconclusive: { tone: "warn", word: "Inconclusive", mark: "?" },
-  tripped: { tone: "warn", word: "Tripped", mark: "!" },
-  pass: { tone: "good", word: "Pass", mark: "✓" },
-  watching: { tone: "info", word: "Watching", mark: "•" },
-  disabled: { tone: "muted", word: "Disabled", mark: "–" },
-};
+import { plural } from "../../../../schemas/text.js";
+import { ago, exactly, figure, percent } from "../../parts.js";
+import { STATUSES, type Tile } from "./status.js";
 
 /** A value holds from one run to the next, so it is drawn in steps, up to the present one. */
 export function ValueChart({ tile, now }: { tile: Tile; now: string }): VNode {

@@ -1,15 +1,16 @@
 import type { VNode } from "preact";
-import { printable } from "../../../schemas/text.js";
-import type { OutputOf } from "../../library/recall.js";
-import type { Client } from "../client.js";
-import { Actor, Badge, CellLink, Heading, Panel, Text, Time, useTitle } from "../parts.js";
-import { Loaded, useQuery } from "../query.js";
-import type { Route } from "../route.js";
-import { CellHistory } from "./cell-history.js";
+import { printable } from "../../../../schemas/text.js";
+import type { OutputOf } from "../../../library/recall.js";
+import { Actor } from "../../actor.js";
+import type { Client } from "../../client.js";
+import { Banner, CellLink, Heading, Panel, Text, Time, useTitle } from "../../parts.js";
+import { Loaded, useQuery } from "../../query.js";
+import type { Route } from "../../route.js";
+import { CellHistory, Versions } from "./cell-history.js";
 import { Confidence, Voices } from "./confidence.js";
 import { EvidenceGraph, neighboursOf } from "./evidence-graph.js";
-
-type Cell = OutputOf<"history">["lineage"][number];
+import { type Note, NoteButtons } from "./note-buttons.js";
+import { NoteState } from "./note-state.js";
 
 async function load(client: Client, ref: string) {
   const [why, history] = await Promise.all([
@@ -22,19 +23,11 @@ async function load(client: Client, ref: string) {
   return { cell, why, history, neighbours: await neighboursOf(client, cell) };
 }
 
-export function CellState({ cell }: { cell: Cell }): VNode {
-  if (cell.status !== "active") return <Badge tone="muted">{cell.status}</Badge>;
-
-  return cell.challengedBy.length > 0 ? (
-    <Badge tone="warn">challenged</Badge>
-  ) : (
-    <Badge tone="info">active</Badge>
-  );
-}
-
-function Claim({ cell }: { cell: Cell }): VNode {
-  const tags = Object.entries(cell.tags).flatMap(([family, values]) =>
-    values.map((value) => `${family}=${value}`),
+function Claim({ cell }: { cell: Note }): VNode {
+  // The tag of a tie to code ends in an anchor, which only a checkout can read.
+  const tags = Object.entries(cell.tags).map(
+    ([family, values]) =>
+      `${family}: ${values.map((value) => value.replace(/ @[\da-f]*$/, "")).join(", ")}`,
   );
   const expires = cell.policy.expires_at;
 
@@ -42,15 +35,12 @@ function Claim({ cell }: { cell: Cell }): VNode {
     ["By", <Actor name={cell.actor} />],
     ["Written", <Time at={cell.createdAt} exact />],
     ["Expires", expires && <Time at={expires} exact />],
+    ["Kind", <Text>{cell.kind.replaceAll("_", " ")}</Text>],
     ["Project", <Text>{cell.scope.project}</Text>],
-    ["Tags", tags.length > 0 && <Text>{tags.join(", ")}</Text>],
+    ["Tags", tags.length > 0 && <Text>{tags.join(" · ")}</Text>],
     [
       "Sources",
       cell.evidence.source_refs.length > 0 && <Text>{cell.evidence.source_refs.join(", ")}</Text>,
-    ],
-    [
-      "Replaced by",
-      cell.supersededBy && <CellLink id={cell.supersededBy}>its next version</CellLink>,
     ],
   ] as const;
 
@@ -73,18 +63,31 @@ function Claim({ cell }: { cell: Cell }): VNode {
   );
 }
 
+function Outdated({ cell, history }: { cell: Note; history: OutputOf<"history"> }): VNode | null {
+  const current = history.lineage.find(({ id }) => id === history.current);
+  if (!current || current === cell) return null;
+
+  return (
+    <Banner tone="warn">
+      The current version is <CellLink id={current.id}>{current.title}</CellLink>
+    </Banner>
+  );
+}
+
 export function CellPage({ subject }: Route): VNode {
   const query = useQuery((client) => load(client, subject));
 
-  useTitle(query.data?.cell.title ?? "Cell");
+  useTitle(query.data?.cell.title ?? "Note");
 
   return (
     <Loaded query={query}>
       {({ cell, why, history, neighbours }) => (
         <>
           <Heading title={cell.title}>
-            <code>{cell.handle}</code> <CellState cell={cell} />
+            <code>{cell.handle}</code> <NoteState {...cell} />
           </Heading>
+          <Outdated cell={cell} history={history} />
+          <NoteButtons note={cell} />
           <div class="columns">
             <Panel title="Confidence">
               <Confidence {...why} />
@@ -95,6 +98,11 @@ export function CellPage({ subject }: Route): VNode {
             <EvidenceGraph cell={cell} why={why} neighbours={neighbours} />
             <Voices {...why} />
           </Panel>
+          {history.lineage.length > 1 && (
+            <Panel title="Versions">
+              <Versions {...history} />
+            </Panel>
+          )}
           <Panel title="History">
             <CellHistory history={history} why={why} />
           </Panel>
