@@ -24,6 +24,7 @@ const OTHERS = [
     "canary",
     "annealer",
     "replica",
+    "dashboard",
   ],
 ];
 

@@ -19,14 +19,14 @@ export const commitOf = (project, number) =>
   createHash("sha1").update(`${project} ${number}`).digest("hex");
 
 /** A checkout in `cwd`, with its policy and a test report. Its remote names its project. */
-export function checkOut(cwd, project, db) {
+export function checkOut(cwd, project, db, policy = POLICY) {
   const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"];
   const git = (...args) => execFileSync("git", [...identity, ...args], { cwd, stdio: "ignore" });
   const env = { PATH: process.env.PATH, HOME: dirname(cwd), RECALL_DB: db };
   const cli = (line) => execFileSync(process.execPath, [CLI, ...line.split(" ")], { cwd, env });
 
   mkdirSync(cwd, { recursive: true });
-  writeFileSync(join(cwd, "recall.checks.json"), JSON.stringify(POLICY));
+  writeFileSync(join(cwd, "recall.checks.json"), JSON.stringify(policy));
   writeFileSync(join(cwd, "junit.xml"), REPORT);
   git("init", "--initial-branch", "main");
   git("remote", "add", "origin", `https://${project}.git`);
