@@ -4,6 +4,7 @@ import { type Recorded, recorded, recordedOn } from "./ledger.js";
 export interface FlakyTest {
   test: string;
   check: string;
+  project: string;
   /** On how many commits it both failed and passed. */
   commits: number;
   lastCommit: string;
@@ -41,20 +42,26 @@ export function flakyTests(
   const seen = new Set<string>();
   const found = new Map<string, FlakyTest>();
 
-  for (const { entry, report } of recorded(graph, { ...query, live: true, namingTests: true })) {
+  for (const { entry, report, project } of recorded(graph, {
+    ...query,
+    live: true,
+    namingTests: true,
+  })) {
     if (report.at < since) break;
 
     const { check: name, commit, createdAt } = entry;
-    if (!commit || seen.has(`${report.code} ${name}`)) continue;
+    const place = JSON.stringify([project, name, report.code]);
+    if (!commit || seen.has(place)) continue;
 
-    seen.add(`${report.code} ${name}`);
-    const onCommit = recordedOn(graph, { ...query, check: name, commit, live: true });
+    seen.add(place);
+    const onCommit = recordedOn(graph, { check: name, commit, projects: [project], live: true });
 
     for (const test of new Set(onCommit.flatMap((each) => flakyIn(each, onCommit)))) {
-      const key = JSON.stringify([name, test]);
+      const key = JSON.stringify([project, name, test]);
       const known = found.get(key) ?? {
         test,
         check: name,
+        project,
         commits: 0,
         lastCommit: commit,
         lastAt: createdAt,

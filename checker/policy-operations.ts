@@ -169,6 +169,7 @@ export const flaky = defineOperation({
         z.object({
           test: z.string(),
           check: z.string(),
+          project: z.string(),
           commits: z.int(),
           lastCommit: z.string(),
           lastAt: z.string(),

@@ -87,6 +87,17 @@ export class Records {
       .map((row) => row.id);
   }
 
+  /** The ids of the latest records that have ever linked to the target, in force or not. */
+  everLinkedTo(family: string, target: string, limit: number): string[] {
+    const query = `SELECT DISTINCT id FROM links CROSS JOIN records USING (seq)
+      WHERE target = ? AND links.family = ? ORDER BY links.seq DESC LIMIT ?`;
+
+    return this.#sql
+      .all<{ id: string }>(query, target, family, limit)
+      .map((row) => row.id)
+      .filter((id) => this.#sight?.id(id) ?? true);
+  }
+
   /** The ids of the records that have had this name, in force or not. */
   everNamed(family: string, name: string): string[] {
     const query = "SELECT DISTINCT id FROM records WHERE family = ? AND name = ?";

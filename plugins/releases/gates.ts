@@ -2,12 +2,15 @@ import {
   actKey,
   actOf,
   type Context,
+  clip,
   completedCommit,
   DECLARATION,
   EDGE,
+  type Entry,
   fail,
   type Graph,
   isObject,
+  oneLine,
   ownPolicy,
   PROGRAMS,
   type Program,
@@ -22,6 +25,8 @@ import {
   sameCommit,
   tellDrift,
 } from "../sdk/index.js";
+
+const REASON_LENGTH = 500;
 
 export type Gate = Program & { release: ReleaseParams };
 
@@ -72,6 +77,14 @@ export function liveFreezes(graph: Graph, program: string): StoredRecord[] {
   return recordsOn(graph, program).filter(
     (record) => (actOf(record).until ?? Infinity) > graph.now,
   );
+}
+
+/** Why an act was withdrawn or rolled back, if that is what the entry did. */
+export function undoingReason(entry: Entry | undefined): string | undefined {
+  const reason =
+    (entry?.action === "withdraw" || entry?.action === "rollback") && entry.content?.reason;
+
+  return reason ? clip(oneLine(reason), REASON_LENGTH) : undefined;
 }
 
 /** What an act links to, so that the gate finds it and its worker is woken. */

@@ -131,3 +131,22 @@ test("a tile names its commit, every failing check and an override", async () =>
   s.clock.now += 2 * HOUR;
   expect((await tiles(s))[0].override).toBeUndefined();
 });
+
+test("a later stage's tile says when the branch has moved past its commit", async () => {
+  const gates = {
+    staging: { require: ["unit"] },
+    production: { after: ["staging"], require: ["canary"] },
+  };
+  const s = await declared({ checks: { unit: {}, canary: {} }, gates });
+  for (const check of ["unit", "canary"]) await s.ingest(check);
+  await s.record("staging");
+  expect((await tiles(s)).map(({ newer }) => newer)).toEqual([undefined, undefined]);
+
+  const next = s.commit();
+  await s.ingest("unit", ["!a"]);
+
+  expect(await tiles(s)).toMatchObject([
+    { label: "staging", status: "fail", commits: [next], newer: undefined },
+    { label: "production", status: "pass", commits: [s.head], newer: next, failing: [] },
+  ]);
+});

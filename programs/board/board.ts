@@ -20,7 +20,7 @@ import { currentOf, gateStatusOf, standpointOf } from "../runs/state.js";
 import { covers, veil } from "../runs/veil.js";
 import { agendaOf } from "../schedule/agenda.js";
 import { isForeign, isWatch, judgesCommits } from "../spec.js";
-import { commitsOf, overrideOf } from "./commits.js";
+import { commitsOf, newerCommit, overrideOf } from "./commits.js";
 import { BOARD_STATUSES, type Board, type Tile } from "./schema.js";
 
 const MEMBERS_SHOWN = 3;
@@ -92,11 +92,13 @@ function weakest({ members }: Bundle): Tile["members"] {
 
 async function tileOf(context: Context, program: Program, runs: number): Promise<Tile> {
   const { id, spec } = program;
-  const { input, veiled, known, series } = context.read((graph) => {
+  const { input, veiled, known, series, newer } = context.read((graph) => {
     const previous = standpointOf(graph.sql, program);
+    const { input } = inputFor(graph, program, previous);
 
     return {
-      ...inputFor(graph, program, previous),
+      input,
+      newer: newerCommit(graph, input.bundle),
       veiled: !covers(graph, previous.projects),
       known: foregone(graph, program),
       series: seriesOf(graph.sql, id, runs),
@@ -119,6 +121,7 @@ async function tileOf(context: Context, program: Program, runs: number): Promise
     ...judgement,
     judgesCommits: spec.operation === "gate" || (judgesCommits(spec) && isRuling),
     ...commitsOf(program, input.bundle),
+    newer,
     project: releaseOf(spec)?.project,
     override: isRuling ? await overrideOf(context, program, input.bundle) : undefined,
     memberCount: input.bundle.members.length,

@@ -3,6 +3,9 @@ import {
   type Bundle,
   type Context,
   declaredAnswerSchema,
+  firstOf,
+  type Graph,
+  isBefore,
   judgedIn,
   type Program,
   releaseOf,
@@ -28,6 +31,20 @@ export function commitsOf({ spec }: Program, bundle: Bundle): Pick<Tile, "commit
     commits: [...new Set(commits)].filter((commit) => commit !== undefined),
     failing: [...new Map(failing).values()],
   };
+}
+
+export function newerCommit(graph: Graph, { members, release }: Bundle): string | undefined {
+  const commit = release?.commit;
+  if (commit === undefined) return undefined;
+
+  const checks = members.flatMap(({ nodeId }) => graph.checks(nodeId));
+  const [own] = checks.flatMap((reports) => reports.conclusion(commit)?.report ?? []);
+  const [newest] = checks
+    .flatMap((reports) => firstOf(reports.commits({ tracked: true }), 1))
+    .filter((report) => own && !sameCommit(report.commit, commit) && isBefore(own, report))
+    .sort((a, b) => (isBefore(a, b) ? 1 : -1));
+
+  return newest?.commit;
 }
 
 /** An override counts only where its commit is asked about, so the gate is asked again. */

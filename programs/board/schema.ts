@@ -36,6 +36,8 @@ const tileSchema = lazy(() =>
     judgesCommits: z.boolean(),
     /** Those that its evidence is about. A declared gate has one at most. */
     commits: z.array(z.string()),
+    /** The tracked branch's latest, where only an earlier gate's checks have reported on that. */
+    newer: z.string().optional(),
     /** Every check that is refuted. */
     failing: z.array(z.object({ check: z.string(), commit: z.string().optional() })),
     /** These three are a declared gate's. An override is of its commit, and leaves `status` alone. */

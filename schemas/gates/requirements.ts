@@ -136,7 +136,8 @@ function afterRow(
 
   if (refuted) {
     const detail = `for ${gate}, ${refutation(refuted)}`;
-    const again = command(asked, "checker ingest", refuted.check, " [REPORT] -- COMMAND");
+    // Only the earlier gate knows the check's shards and metrics, and so how to report it again.
+    const again = command(asked, "gate", gate);
 
     // Until the commit is through the earlier gate, this is that gate's news.
     return {

@@ -210,10 +210,18 @@ export function createApp(options: AppOptions): Hono<Environment> {
 
   app.get("/session", async (c) => {
     const caller = await admit(c);
-    const { actor, role, projects, checks } = caller;
+    const { actor, role, project, projects, checks } = caller;
     const allowed = operations.filter((each) => !barOf(each, caller)).map(({ name }) => name);
 
-    return c.json({ actor, role, projects, checks, version: VERSION, operations: allowed });
+    return c.json({
+      actor,
+      role,
+      project,
+      projects,
+      checks,
+      version: VERSION,
+      operations: allowed,
+    });
   });
 
   app.post("/session", async (c) => {

@@ -18,7 +18,9 @@ import { RateLimit } from "./rate-limit.js";
 
 const FAILURES_PER_SECOND = 20;
 
-export type Holder = Pick<Runner, "id" | "actor" | "role" | "status"> & Partial<Runner>;
+/** `home` is the project of the folder that `recall ui` was started in. */
+export type Holder = Pick<Runner, "id" | "actor" | "role" | "status"> &
+  Partial<Runner> & { home?: string };
 
 export class TooManyRequests extends RecallError {
   readonly waitSeconds: number;
@@ -33,12 +35,12 @@ function secretOf(request: HonoRequest): string | undefined {
   return /^bearer +(\S+)$/i.exec(request.header("authorization") ?? "")?.[1];
 }
 
-function defaultProject(request: HonoRequest, { projects }: Holder): string | undefined {
+function defaultProject(request: HonoRequest, { projects, home }: Holder): string | undefined {
   const sent = request.header(HEADERS.defaultProject);
 
   // A CI job's checkout may go by another name than the one project that its token has.
   if (projects?.length === 1) return projects[0];
-  if (sent === undefined) return undefined;
+  if (sent === undefined) return home;
 
   try {
     return parse(projectSchema, decodeURIComponent(sent));

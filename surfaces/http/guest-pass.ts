@@ -14,8 +14,8 @@ export class GuestPass {
   /** What a browser is started with shows in the process list, so this is good only once. */
   #code: string | undefined = newSecret();
 
-  constructor({ actor, role }: Caller) {
-    this.#holder = { id: "guest", actor, role, status: "active" };
+  constructor({ actor, role, project }: Caller) {
+    this.#holder = { id: "guest", actor, role, home: project, status: "active" };
   }
 
   readonly holderOf = (secret: string): Holder | undefined =>

@@ -1,10 +1,13 @@
 import { messageOf } from "../../schemas/errors.js";
 import type { Client } from "./client.js";
+import { inLocalTime } from "./parts.js";
 
 /** A write that is confirmed first. */
 export interface Action {
   verb: string;
   question: string;
+  /** Two projects may have gates of one name. */
+  project?: string;
   consequence: string;
   /** Default: optional. */
   reason?: "required" | "none";
@@ -16,16 +19,22 @@ export interface Action {
 
 interface Admitted {
   held?: boolean;
-  issues?: { message: string }[];
+  issues?: { code: string; message: string }[];
   warnings?: { message: string }[];
 }
 
 /** What to say of a write. A refusal is thrown, and one that is held is not called done. */
 export function outcomeOf({ held, issues = [], warnings = [] }: Admitted, done: string): string {
   const messages = (all: { message: string }[]): string[] => all.map(({ message }) => message);
+
+  if (issues.some(({ code }) => code === "already_superseded"))
+    throw new Error("Somebody else has corrected that note meanwhile.");
   if (issues.length > 0) throw new Error(messages(issues).join(" "));
 
-  return [held ? "It waits for an admin under Reviews." : done, ...messages(warnings)].join(" ");
+  return [
+    held ? "It waits for an admin under Reviews." : done,
+    ...messages(warnings).map(inLocalTime),
+  ].join(" ");
 }
 
 /** Without the name that the operation has for the field at fault. */

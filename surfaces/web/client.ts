@@ -9,6 +9,8 @@ export type OperationName = DefaultOperation["name"];
 export interface Identity {
   actor: string;
   role: string;
+  /** Where a write goes unless it says. */
+  project?: string;
   projects?: string[];
   operations: string[];
 }

@@ -10,11 +10,20 @@ import { useSession } from "./session.js";
 export function Confirm({ action, onClose }: { action: Action; onClose(): void }): VNode {
   const { client, pulse, announce } = useSession();
   const dialog = useRef<HTMLDialogElement>(null);
-  const { typed, change, discard } = useDraft(action.question, { reason: "", span: "" });
+  const { typed, change, discard } = useDraft(`${action.question} ${action.project}`, {
+    reason: "",
+    span: "",
+  });
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
 
   useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  /** Escape only closes it, and what was typed is there the next time. */
+  function finish(): void {
+    discard();
+    dialog.current?.close();
+  }
 
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
@@ -26,8 +35,7 @@ export function Confirm({ action, onClose }: { action: Action; onClose(): void }
       const [reason, span] = [typed.reason.trim() || undefined, typed.span.trim() || undefined];
 
       announce(await action.run(client, { reason, span }));
-      discard();
-      dialog.current?.close();
+      finish();
     } catch (error) {
       if (dialog.current?.open) setProblem(problemOf(error));
       else announce(`Not done: ${problemOf(error)}`);
@@ -43,6 +51,11 @@ export function Confirm({ action, onClose }: { action: Action; onClose(): void }
         <h2>
           <Text>{action.question}</Text>
         </h2>
+        {action.project && (
+          <small>
+            In <Text>{action.project}</Text>
+          </small>
+        )}
         <p class="quiet">
           <Text>{action.consequence}</Text>
         </p>
@@ -69,7 +82,7 @@ export function Confirm({ action, onClose }: { action: Action; onClose(): void }
         )}
         {problem && <Banner tone="bad">{problem}</Banner>}
         <div class="buttons">
-          <button type="button" onClick={() => dialog.current?.close()}>
+          <button type="button" onClick={finish}>
             Cancel
           </button>
           <button type="submit" class="primary" aria-disabled={busy}>

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { closeBrowser, SKIP_BROWSER } from "../../testing/browser.js";
+import { closeBrowser, openPage, SKIP_BROWSER } from "../../testing/browser.js";
 import { NEW } from "../../testing/checks.js";
 import { byKeyboard, confirm, MARKUP, visit } from "../../testing/dashboard.js";
 import { startServer } from "../../testing/server.js";
@@ -42,6 +42,26 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
     await page.keyboard.press("Enter");
     await page.getByRole("row", { name: /withdrawn This note Wrong host/ }).waitFor();
     expect(await notes(s)).toEqual([]);
+  });
+
+  test("go to the folder's project under `recall ui`, and can be filed elsewhere", async () => {
+    const s = await startServer({ guest: true, project: "shop" });
+    const page = await openPage(`${s.server.links.lasting}&page=write`);
+    await page.getByLabel("Note").fill("Refunds take three days");
+    await save(page);
+    await says(page, "Refunds");
+    expect((await s.call("memory.list", { project: "shop" })).memories).toMatchObject([
+      { project: "shop" },
+    ]);
+
+    await page.getByRole("link", { name: "Correct" }).click();
+    await page.getByLabel("Project").selectOption("Another…");
+    await page.getByLabel("Its name").fill("bank");
+    await save(page);
+    await page.getByRole("region", { name: "Versions" }).waitFor();
+    expect((await s.call("memory.list", { project: "bank" })).memories).toMatchObject([
+      { project: "bank" },
+    ]);
   });
 
   test("keep what was typed through a lost answer, a reload and a revoked token", async () => {
@@ -95,7 +115,9 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
     expect(await s.call("cell.show", { ref: id })).toMatchObject({ kind: "decision", policy });
 
     await pages[loser].getByText("It has been corrected since").waitFor();
-    expect(await pages[loser].getByRole("alert").textContent()).toContain(`${actor} already`);
+    expect(await pages[loser].getByRole("alert").textContent()).toContain(
+      "Somebody else has corrected",
+    );
     expect(await pages[loser].getByLabel("What is true now").inputValue()).toContain(
       `says ${loser}`,
     );
@@ -105,6 +127,7 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
     const s = await startServer();
     const claim = await s.cell({ title: "Checkout is safe" });
     await s.program([claim]);
+    await s.call("memory.pin", { id: claim.id });
     const page = await visit(s, `cell/${claim.id}`, WRITER);
 
     await page.getByRole("button", { name: "Withdraw" }).click();
@@ -120,6 +143,7 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
     await save(page);
     await says(page, "Cards are charged twice");
     expect(await s.effective(claim)).toBe(0.337);
+    expect((await notes(s)).map(({ pinned }) => pinned)).toEqual([true, undefined]);
 
     const reader = await visit(s, `cell/${claim.id}`, { role: "reader" });
     await reader.getByText("The current version is").waitFor();

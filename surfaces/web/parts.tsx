@@ -30,6 +30,11 @@ export function exactly(at: string | number): string {
   return new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 }
 
+/** For a sentence of the server's that says until when something lasts. */
+export function inLocalTime(sentence: string): string {
+  return sentence.replace(/(?<= until )\d{4}-[\d-]+T[\d:.]+Z/, exactly);
+}
+
 export function figure(value: number | null | undefined): string {
   return typeof value === "number" ? String(round(value)) : "–";
 }

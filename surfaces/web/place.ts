@@ -61,3 +61,30 @@ export function usePlace(route: Route, main: RefObject<HTMLElement | null>): voi
     };
   }, [route]);
 }
+
+/** When what has the focus is taken off the page, the card that it was in gets it. */
+export function useKeptFocus(main: RefObject<HTMLElement | null>): void {
+  useLayoutEffect(() => {
+    let around: Element[] = [];
+
+    const removals = new MutationObserver(() => {
+      const [focused, ...cards] = around;
+      const card = cards.find(({ isConnected }) => isConnected);
+      if (focused?.isConnected || document.activeElement !== document.body) return;
+      if (!(card instanceof HTMLElement)) return;
+
+      card.tabIndex = -1;
+      card.focus({ preventScroll: true });
+    });
+
+    main.current?.addEventListener("focusin", (event) => {
+      around = event
+        .composedPath()
+        .filter((each) => each instanceof Element)
+        .filter((each, at) => at === 0 || each.matches(".card, main"));
+    });
+    if (main.current) removals.observe(main.current, { childList: true, subtree: true });
+
+    return () => removals.disconnect();
+  }, []);
+}

@@ -142,6 +142,9 @@ describe.skipIf(SKIP_BROWSER)("a commit's page", () => {
     await confirm(page, "");
     await says(page, "cannot ship to production yet");
     expect(await s.status()).toBe("inconclusive");
+    expect(await card(page).textContent()).toMatch(
+      /Overridden by oncall: Checkout is down.*Taken back by oncall/,
+    );
   });
 
   test("offers each role what it may do, and keeps a reason that the server then refuses", async () => {
@@ -175,6 +178,24 @@ describe.skipIf(SKIP_BROWSER)("a commit's page", () => {
     await confirm(page, "Looks right");
     await page.getByRole("dialog").getByText("Only cy may approve for production").waitFor();
     expect(await page.getByLabel("Reason").inputValue()).toBe("Looks right");
+  });
+
+  test("says what risk stops it, and takes no approval of half an id", async () => {
+    const s = await staged();
+    await s.call(
+      "remember",
+      { text: "Refunds are charged twice", contradicts: ["gate:staging"] },
+      { actor: "agent" },
+    );
+
+    const page = await visit(s, s.route, { actor: "ana" });
+    await card(page, "staging")
+      .getByText('A risk from agent, in the note "Refunds are charged twice"')
+      .waitFor();
+
+    await page.goto(`${s.url}/#/commit/0123abc`);
+    await page.getByText("only the start of a commit's id").waitFor();
+    expect(await page.getByRole("button", { name: /Approve|Override/ }).count()).toBe(0);
   });
 
   test("is not green while the server is lost", async () => {
@@ -261,7 +282,10 @@ describe.skipIf(SKIP_BROWSER)("a gate's page", () => {
     await confirm(lead, "");
     await lead.getByText("had been lifted already").waitFor();
 
-    await lead.getByText("Nobody has frozen it.").waitFor();
+    await lead.getByText("It is not frozen.").waitFor();
+    await lead.getByText("Earlier freezes").click();
+    await lead.getByText("Lifted by cy: Over").waitFor();
+    await cy.locator("section:focus").getByText("It is not frozen.").waitFor();
     expect(await s.status("staging")).toBe("pass");
   });
 });
@@ -302,7 +326,7 @@ describe.skipIf(SKIP_BROWSER)("the other views of releases", () => {
     const bricks = await page.locator(".bricks a").evaluateAll((all) =>
       all.map((brick) => {
         const { bottom, right } = brick.getBoundingClientRect();
-        const isCut = [brick, ...brick.children].some(
+        const isCut = [brick, ...brick.querySelectorAll(":scope > *, .name span")].some(
           (each) =>
             each.scrollWidth > each.clientWidth || each.scrollHeight > each.clientHeight + 1,
         );

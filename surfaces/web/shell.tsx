@@ -7,7 +7,7 @@ import type { Client, Identity } from "./client.js";
 import { Confirm } from "./confirm.js";
 import { PAGES } from "./pages/index.js";
 import { Also, Empty, Heading, Text } from "./parts.js";
-import { usePlace } from "./place.js";
+import { useKeptFocus, usePlace } from "./place.js";
 import { Pulse } from "./pulse.js";
 import { useQuery } from "./query.js";
 import { linkTo, useRoute } from "./route.js";
@@ -90,6 +90,7 @@ export function Shell(props: { client: Client; identity: Identity; onSignOut(): 
 
   useLayoutEffect(() => setAction(undefined), [route]);
   usePlace(route, main);
+  useKeptFocus(main);
 
   const page = PAGES.find(({ path }) => path === route.page);
 

@@ -36,7 +36,8 @@ export function SignIn(props: {
           Sign in
         </button>
         <p class="quiet">
-          An admin makes a token with <code>recall token create NAME --role reader</code>
+          An admin makes a token with <code>recall token create NAME --role reader</code>. With{" "}
+          <code>recall ui</code>, open the link that it printed.
         </p>
       </form>
     </main>

@@ -125,7 +125,13 @@ function describeRecord(graph: Graph, first: RecordEntry, version: RecordEntry):
 
   if (family === RELEASE_POLICY) return `the release policy of ${project}`;
   if (family === "program") return name ?? programName(graph, first.targetId);
-  if (verdict) return `${verdict.check}: ${verdict.detail?.retires ? "retired" : verdict.verdict}`;
+
+  if (verdict) {
+    const { part, shard, retires } = verdict.detail ?? {};
+    const lane = [verdict.check, part, shard && `shard ${shard.index}/${shard.count}`];
+
+    return `${lane.filter(Boolean).join(" ")}: ${retires ? "retired" : verdict.verdict}`;
+  }
 
   const title = family === EDGE && isObject(value) ? value.title : undefined;
 

@@ -34,13 +34,13 @@ test("each kind of entry is listed alone, in words", async () => {
   const s = await declared(policy, { project: "shop", consent: false });
   const note = await s.cell({ title: "A slip", actor: "bo" });
   await s.call("forget", { ref: note.id, reason: "mistyped" });
-  await s.ingest("unit", ["!a"]);
+  await s.ingest("unit", ["!a"], { shard: "1/2" });
   await s.act("approve", "bo");
   const short = s.head.slice(0, 10);
 
   for (const [kind, row] of Object.entries({
     withdrawal: { summary: "A slip", cellId: note.id, reason: "mistyped" },
-    verdict: { summary: "unit: refuted", commit: s.head },
+    verdict: { summary: "unit shard 1/2: refuted", commit: s.head },
     release: { summary: `approval of ${short} for production`, commit: s.head },
     program: { summary: "production" },
     link: { summary: "production" },

@@ -256,3 +256,28 @@ test("a purge erases an act's reason everywhere, and the act stands", async () =
   expect(bytesOnDisk(s.db)).not.toContain("Zanzibar");
   expect(await s.status()).toBe("fail");
 });
+
+test("an act that does less than it says warns of that, and so does its alert", async () => {
+  const s = await declared({
+    checks: { unit: {} },
+    gates: { production: { override: { by: ["oncall"] } } },
+  });
+  await s.call("alert.add", { name: "team", webhook: (await startReceiver()).url });
+  const codes = (done) => (done.acts?.[0] ?? done).warnings.map(({ code }) => code);
+
+  expect(codes(await s.act("freeze", "ana"))).toEqual([]);
+  expect(codes(await s.act("override", "oncall"))).toEqual([]);
+  expect(codes(await s.act("reject", "ben"))).toEqual(["still_overridden"]);
+  expect(codes(await s.act("freeze", "ben"))).toEqual(["still_overridden"]);
+  expect(codes(await s.act("approve", "ben", { commit: "0123abc" }))).toEqual(["short_commit"]);
+
+  // Each lifts their own.
+  expect(codes(await s.act("unfreeze", "ana", { reason: "Mine is over" }))).toEqual([
+    "still_frozen",
+  ]);
+  const [{ alert }] = (await s.call("alert.deliveries")).deliveries;
+  expect(alert.reasons).toEqual(["Mine is over", "The freeze by ben still holds."]);
+
+  await expect(s.act("unfreeze", "ana")).rejects.toMatchObject({ code: "forbidden" });
+  expect(codes(await s.act("unfreeze", "ben"))).toEqual([]);
+});

@@ -5,6 +5,7 @@ import {
   actOf,
   type Context,
   fail,
+  type Graph,
   landed,
   parseDuration,
   parseTime,
@@ -14,9 +15,18 @@ import {
   type WriteInput,
 } from "../../sdk/index.js";
 import { demandCommit } from "../fields.js";
-import { declaredGate, fullCommit, type Gate, linksOf, liveFreezes, recordsOn } from "../gates.js";
+import {
+  declaredGate,
+  fullCommit,
+  type Gate,
+  linksOf,
+  liveFreezes,
+  recordsOn,
+  undoingReason,
+} from "../gates.js";
 import { type Done, PAST, summaryOf } from "./done.js";
-import { demandRight } from "./rights.js";
+import { limitsOf } from "./limits.js";
+import { demandRight, liftable } from "./rights.js";
 
 const USUAL_OVERRIDE_MS = 60 * 60_000;
 
@@ -52,6 +62,13 @@ function writesOf({ act, gate, commit, reason, until, replaces = [] }: Deed): Wr
     : [write];
 }
 
+/** A hook may have changed the one that was sent. An unfreeze has it in its withdrawal. */
+function storedReason(graph: Graph, id: string, journalId: string): string | undefined {
+  const [record, entry] = [graph.records.get(RELEASE, id), graph.journal.get(journalId)];
+
+  return record ? actOf(record).reason : undoingReason(entry);
+}
+
 async function perform(context: Context, deeds: Deed[]): Promise<Done[]> {
   const sinks = await context.extensions(ALERT_SINKS);
   const prepared = await Promise.all(
@@ -62,7 +79,9 @@ async function perform(context: Context, deeds: Deed[]): Promise<Done[]> {
   return context.transaction(({ sql, commit: commitWrites, graph }) =>
     prepared.map(({ deed: { act, gate, commit, reason, until }, writes }) => {
       const outcomes = commitWrites(writes);
-      const warnings = landed(outcomes);
+      const remarks = landed(outcomes);
+      const limits = limitsOf(graph(), act, gate, commit);
+      const warnings = [...remarks, ...limits];
       const { targetId: id = "", journalId } = outcomes[0] ?? {};
       const { name, project } = gate.release;
       const done: Done = {
@@ -79,9 +98,7 @@ async function perform(context: Context, deeds: Deed[]): Promise<Done[]> {
       };
       if (outcomes.every(({ duplicateOf }) => duplicateOf)) return { ...done, repeated: true };
 
-      // The reason as it was stored, since a hook may have changed it.
-      const stored = graph().records.get(RELEASE, id);
-      const told = stored ? actOf(stored).reason : undefined;
+      const told = storedReason(graph(), id, done.journalId);
       const alert = {
         ...({
           id: context.newId(),
@@ -91,7 +108,7 @@ async function perform(context: Context, deeds: Deed[]): Promise<Done[]> {
         } as const),
         program: { id: gate.id, name, operation: gate.spec.operation },
         summary: summaryOf(done),
-        reasons: told ? [told] : [],
+        reasons: [...(told ? [told] : []), ...limits.map(({ message }) => message)],
         evidence: [{ id, actor, action: PAST[act], title: commit ?? name }],
         commit,
       };
@@ -194,17 +211,22 @@ export async function unfreeze(
 ): Promise<Done[]> {
   const deeds = (await gatesNamed(context, gates)).map((gate): Deed => {
     const { name } = gate.release;
-    const replaces = context.read((graph) => liveFreezes(graph, gate.id));
+    const freezes = context.read((graph) => liveFreezes(graph, gate.id));
 
-    demandRight(context.caller, "unfreeze", gate.release, replaces);
+    demandRight(context.caller, "unfreeze", gate.release, freezes);
 
-    if (replaces.length === 0) {
+    if (freezes.length === 0) {
       context.notice(
         `Nobody has frozen ${name}. A weekly freeze ends by itself, or yields to an override.`,
       );
     }
 
-    return { act: "unfreeze", gate, reason, replaces };
+    return {
+      act: "unfreeze",
+      gate,
+      reason,
+      replaces: liftable(context.caller, gate.release, freezes),
+    };
   });
 
   return perform(

@@ -20,13 +20,29 @@ function demandListed(actor: string, allowed: string[], deed: string): void {
   }
 }
 
-/** `freezes` are those that an `unfreeze` would lift. */
+/** Lifting another's freeze opens a gate, so it takes the right to override that gate. */
+export function liftable<Freeze extends { actor: string }>(
+  caller: Caller,
+  { override: { by } }: ReleaseParams,
+  freezes: Freeze[],
+): Freeze[] {
+  const liftsAll = may(caller, "admin") || by?.includes(caller.actor);
+
+  return freezes.filter(({ actor }) => liftsAll || actor === caller.actor);
+}
+
+/** `freezes` are those on the gate. */
 export function demandRight(
   caller: Caller,
   act: Done["act"],
-  { name, approvals, override: { by } }: ReleaseParams,
+  gate: ReleaseParams,
   freezes: Freezes = [],
 ): void {
+  const {
+    name,
+    approvals,
+    override: { by },
+  } = gate;
   const { actor, role } = caller;
 
   if (act === "approve" || act === "reject") {
@@ -40,10 +56,9 @@ export function demandRight(
     else demand(caller, "admin", `Overriding ${name}`);
   }
 
-  // Lifting another's freeze opens a gate, so it takes the right to override that gate.
-  const another = act === "unfreeze" && freezes.find((freeze) => freeze.actor !== actor);
+  const [another] = freezes;
 
-  if (another && !may(caller, "admin") && !by?.includes(actor)) {
+  if (act === "unfreeze" && another && liftable(caller, gate, freezes).length === 0) {
     fail(
       "forbidden",
       `${another.actor} froze ${name}. Only they, an admin or whoever may override it can lift that.`,

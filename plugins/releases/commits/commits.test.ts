@@ -154,6 +154,21 @@ describe("a commit's gates", () => {
     expect(acts).toMatchObject([{ act: "release", overridden: true }, { act: "override" }]);
   });
 
+  test("are found through a declared check that none of them requires", async () => {
+    const s = await declared({
+      checks: { unit: {}, lint: {} },
+      gates: { staging: { require: ["unit"] } },
+    });
+    await s.call("release.set", { policy: POLICY }, { project: "other" });
+    await s.ingest("lint");
+    const stranger = s.recall.asCaller({ actor: "x", role: "reader", remote: true });
+
+    expect(await stranger.call("release.show", { commit: s.head.slice(0, 7) })).toMatchObject({
+      commit: s.head,
+      gates: [{ name: "staging", status: "inconclusive" }],
+    });
+  });
+
   test("offer each caller just the acts that would be accepted", async () => {
     const s = await declared(POLICY);
     await s.act("freeze", "cy");
@@ -191,6 +206,7 @@ describe("a commit's gates", () => {
 
     expect(await outsider.call("release.show", { commit: s.head })).toEqual({
       commit: s.head,
+      isShortId: false,
       gates: [],
     });
     expect((await outsider.call("checker.show", { commit: s.head })).checks).toEqual([]);

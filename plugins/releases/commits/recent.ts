@@ -16,6 +16,7 @@ import {
 } from "../../sdk/index.js";
 import { listReleases } from "../decisions/history.js";
 import { checksUnder, reportsOn } from "../gates.js";
+import { endedActs } from "./acts.js";
 import { describeCommit, describeGate, rulingOn } from "./ruling.js";
 import type { GateCommits } from "./schemas.js";
 
@@ -102,11 +103,12 @@ export async function recentCommits(context: Context, request: Request): Promise
   const { allBranches, limit, offset } = request;
   const program = (await provider(context, PROGRAMS)).find(request.gate);
 
-  const { gate, page, more } = context.read((graph) => {
+  const { page, ...about } = context.read((graph) => {
     const found = latestCommits(graph, program, !allBranches, offset + limit + 1).slice(offset);
 
     return {
       gate: describeGate(graph, context, program),
+      pastFreezes: endedActs(graph, program.id),
       page: found
         .slice(0, limit)
         .map(({ commit, report }) => describeCommit(graph, commit, report)),
@@ -120,5 +122,5 @@ export async function recentCommits(context: Context, request: Request): Promise
     ...page.map(async (each) => ({ ...each, ...(await rulingOn(context, program, each.commit)) })),
   ]);
 
-  return { gate, released, commits, more };
+  return { ...about, released, commits };
 }

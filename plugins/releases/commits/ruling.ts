@@ -1,30 +1,24 @@
 // A gate, a commit, and what the one says of the other.
 import * as z from "zod";
 import {
-  actOf,
   type CheckState,
   type Context,
   checkStates,
   declaredAnswerSchema,
   EDGE,
   type Graph,
-  isAbout,
   lazy,
   PROGRAMS,
   type Program,
   provider,
   type Report,
   releaseOf,
-  type StoredRecord,
   shortId,
-  toIso,
 } from "../../sdk/index.js";
 import { openActs } from "../acts/rights.js";
-import { liveFreezes, recordsOn } from "../gates.js";
-import type { Commit, Ruling, ShownAct, ShownGate } from "./schemas.js";
-
-/** A job that retries a closed gate records a refusal each time. */
-const MAX_REFUSALS = 5;
+import { liveFreezes } from "../gates.js";
+import { actsOn, shown } from "./acts.js";
+import type { Commit, Ruling, ShownGate } from "./schemas.js";
 
 const placeSchema = lazy(() =>
   z.object({
@@ -34,13 +28,6 @@ const placeSchema = lazy(() =>
     }),
   }),
 );
-
-function shown(record: StoredRecord): ShownAct {
-  const { id, act, actor, at, reason, until, overridden, rollback } = actOf(record);
-  const times = { at: toIso(at), until: until === undefined ? undefined : toIso(until) };
-
-  return { id, journalId: record.journalId, act, actor, reason, overridden, rollback, ...times };
-}
 
 export function describeGate(graph: Graph, { caller }: Context, gate: Program): ShownGate {
   const { id, name = shortId(id), enabled } = gate;
@@ -73,18 +60,9 @@ function checkRow(state: CheckState): Ruling["requirements"][number] {
   };
 }
 
-function actsOn(graph: Graph, gate: Program, commit: string): ShownAct[] {
-  const acts = recordsOn(graph, gate.id, commit)
-    .filter((record) => isAbout(actOf(record), commit))
-    .map(shown);
-  const refusals = acts.filter(({ act }) => act === "refusal").slice(0, MAX_REFUSALS);
-
-  return acts.filter((each) => each.act !== "refusal" || refusals.includes(each));
-}
-
 /** The answer is that of `recall gate`, by the same path. */
 export async function rulingOn(context: Context, gate: Program, commit: string): Promise<Ruling> {
-  const acts = context.read((graph) => actsOn(graph, gate, commit));
+  const acts = context.read((graph) => actsOn(graph, gate.id, commit));
   if (!gate.enabled) return { status: "fail", reasons: ["it is disabled"], requirements: [], acts };
 
   const programs = await provider(context, PROGRAMS);

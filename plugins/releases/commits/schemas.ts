@@ -15,6 +15,10 @@ const actSchema = () =>
     /** For a release. */
     overridden: z.literal(true).optional(),
     rollback: z.literal(true).optional(),
+    /** Who lifted it or rolled it back. */
+    ended: z
+      .object({ actor: z.string(), at: z.string(), reason: z.string().optional() })
+      .optional(),
   });
 
 const gateSchema = () =>
@@ -48,6 +52,8 @@ const commitFields = () => ({
 export const gateCommitsSchema = () =>
   z.object({
     gate: gateSchema(),
+    /** The latest few. */
+    pastFreezes: z.array(actSchema()),
     /** The latest release. `doubts` are what has turned against that commit since. */
     released: decisionSchema()
       .extend({ doubts: z.array(z.string()) })
@@ -57,11 +63,18 @@ export const gateCommitsSchema = () =>
   });
 
 export const commitGatesSchema = () =>
-  z.object({ ...commitFields(), gates: z.array(gateSchema().extend(rulingSchema().shape)) });
+  z.object({
+    ...commitFields(),
+    /** Nothing gives the rest of this id, and an approval or an override counts only for the id as it is. */
+    isShortId: z.boolean(),
+    gates: z.array(
+      gateSchema().extend({ ...rulingSchema().shape, rolledBack: z.array(actSchema()) }),
+    ),
+  });
 
 export type ShownAct = z.infer<ReturnType<typeof actSchema>>;
 export type ShownGate = z.infer<ReturnType<typeof gateSchema>>;
 export type Ruling = z.infer<ReturnType<typeof rulingSchema>>;
 export type GateCommits = z.infer<ReturnType<typeof gateCommitsSchema>>;
 export type CommitGates = z.infer<ReturnType<typeof commitGatesSchema>>;
-export type Commit = Omit<CommitGates, "gates">;
+export type Commit = Omit<CommitGates, "gates" | "isShortId">;

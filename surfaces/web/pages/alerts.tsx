@@ -10,8 +10,8 @@ import {
   Badge,
   Banner,
   Empty,
-  exactly,
   Heading,
+  inLocalTime,
   Panel,
   Text,
   Time,
@@ -128,9 +128,7 @@ function Channels({ channels }: { channels: Channel[] }): VNode {
 
 function Summary({ alert, log, state, nextAttemptAt }: Delivery): VNode {
   const last = log.at(-1);
-  const summary = (
-    <Text>{alert.summary.replace(/ until (\S+Z)$/, (_, time) => ` until ${exactly(time)}`)}</Text>
-  );
+  const summary = <Text>{inLocalTime(alert.summary)}</Text>;
 
   return (
     <>

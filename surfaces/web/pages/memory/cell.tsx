@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { printable } from "../../../../schemas/text.js";
 import type { OutputOf } from "../../../library/recall.js";
-import { Actor } from "../../actor.js";
+import { Actor, isAutomatic } from "../../actor.js";
 import type { Client } from "../../client.js";
 import { Banner, CellLink, Heading, Panel, Text, Time, useTitle } from "../../parts.js";
 import { Loaded, useQuery } from "../../query.js";
@@ -65,7 +65,7 @@ function Claim({ cell }: { cell: Note }): VNode {
 
 function Outdated({ cell, history }: { cell: Note; history: OutputOf<"history"> }): VNode | null {
   const current = history.lineage.find(({ id }) => id === history.current);
-  if (!current || current === cell) return null;
+  if (!current || current === cell || isAutomatic(cell.actor)) return null;
 
   return (
     <Banner tone="warn">
@@ -98,7 +98,7 @@ export function CellPage({ subject }: Route): VNode {
             <EvidenceGraph cell={cell} why={why} neighbours={neighbours} />
             <Voices {...why} />
           </Panel>
-          {history.lineage.length > 1 && (
+          {history.lineage.length > 1 && !isAutomatic(cell.actor) && (
             <Panel title="Versions">
               <Versions {...history} />
             </Panel>

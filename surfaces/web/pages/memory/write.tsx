@@ -4,12 +4,12 @@ import { printable } from "../../../../schemas/text.js";
 import type { InputOf } from "../../../library/recall.js";
 import { outcomeOf, problemOf } from "../../action.js";
 import { useDraft } from "../../draft.js";
-import { Suggestions } from "../../filters.js";
 import { Banner, CellLink, Heading } from "../../parts.js";
-import { Loaded, useOnce, useQuery } from "../../query.js";
+import { Loaded, useQuery } from "../../query.js";
 import { cellRoute, linkTo, type Route } from "../../route.js";
 import { useSession } from "../../session.js";
 import type { Note } from "./note-buttons.js";
+import { EVERY_PROJECT, ProjectField } from "./project-field.js";
 import { KINDS, plainWord } from "./words.js";
 
 interface Fields {
@@ -43,7 +43,7 @@ function fieldsOf(old: Note | undefined, project: string): Fields {
 function requestOf(typed: Fields, old: Note | undefined): InputOf<"remember"> {
   const { text, kind, project, topics, pin, wasWrong } = typed;
   const tag = topics.split(",").flatMap((topic) => topic.trim() || []);
-  const own = { text: text.trim(), kind, project: project.trim() || undefined, tag, pin };
+  const own = { text: text.trim(), kind, project: project.trim(), tag, pin };
   if (!old) return own;
 
   return {
@@ -56,14 +56,25 @@ function requestOf(typed: Fields, old: Note | undefined): InputOf<"remember"> {
   };
 }
 
+/** The same words again would only shed what stands against them. */
+function demandChange(typed: Fields, blank: Fields, old: Note | undefined): void {
+  const isRefiled = (["kind", "project", "topics"] as const).some(
+    (name) => typed[name] !== blank[name],
+  );
+  const mayKeepText = isRefiled && !typed.wasWrong && old?.challengedBy.length === 0;
+
+  if (typed.text.trim() === "") throw new Error("Write the note first.");
+  if (typed.text.trim() === blank.text.trim() && !mayKeepText)
+    throw new Error("The text is as it was. Change it to say what is true now.");
+}
+
 function NoteForm({ old }: { old?: Note }): VNode {
   const { client, identity, pulse, announce } = useSession();
-  const blank = fieldsOf(old, identity.projects?.[0] ?? "");
+  const blank = fieldsOf(old, identity.project ?? identity.projects?.[0] ?? EVERY_PROJECT);
   const { typed, change, discard } = useDraft(`note ${old?.id ?? ""}`, blank);
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState<string>();
   const field = useRef<HTMLTextAreaElement>(null);
-  const known = useOnce((reader) => reader.call("memory.stats", {}));
 
   useLayoutEffect(() => field.current?.focus(), []);
 
@@ -74,14 +85,18 @@ function NoteForm({ old }: { old?: Note }): VNode {
     setBusy(true);
 
     try {
-      if (typed.text.trim() === "") throw new Error("Write the note first.");
-      if (old && typed.text.trim() === blank.text.trim())
-        throw new Error("The text is as it was. Change it to say what is true now.");
+      demandChange(typed, blank, old);
 
       const result = await client.call("remember", requestOf(typed, old));
       const { node, related, duplicateOf } = result;
 
-      announce(outcomeOf(result, duplicateOf ? "That was written already." : "Saved."));
+      const outcome = outcomeOf(result, duplicateOf ? "That was written already." : "Saved.");
+
+      // A note that is contradicted stays active, and with its pin every agent would be shown it.
+      if (node && old?.pinned && typed.wasWrong)
+        await client.call("memory.pin", { id: old.id, off: true });
+
+      announce(outcome);
       discard();
       pulse.beat();
 
@@ -147,20 +162,7 @@ function NoteForm({ old }: { old?: Note }): VNode {
             ))}
           </select>
         </label>
-        <label class="field">
-          Project
-          <input
-            list="projects"
-            placeholder="Every project"
-            autocapitalize="none"
-            value={typed.project}
-            onInput={(event) => change({ project: event.currentTarget.value })}
-          />
-          <Suggestions
-            id="projects"
-            values={identity.projects ?? Object.keys(known?.byProject ?? {})}
-          />
-        </label>
+        <ProjectField value={typed.project} onChange={(project) => change({ project })} />
         <label class="field">
           Topics
           <input
@@ -203,6 +205,12 @@ function Correction({ id }: { id: string }): VNode {
             {latest && latest !== old && (
               <Banner tone="warn">
                 It has been corrected since: <CellLink id={latest.id}>{latest.title}</CellLink>
+              </Banner>
+            )}
+            {old && old.evidence.contradicts.length > 0 && (
+              <Banner tone="info">
+                This note contradicts another, or stops a gate, and no correction ends that. If it
+                should not, <a href={cellRoute(old.id)}>withdraw the note</a> instead.
               </Banner>
             )}
             {old && <NoteForm key="form" old={old} />}

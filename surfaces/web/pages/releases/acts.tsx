@@ -1,23 +1,12 @@
 // What people do to a gate. The server says which of it the token may do.
 import type { VNode } from "preact";
 import { type Action, outcomeOf } from "../../action.js";
-import { Actor } from "../../actor.js";
 import { ActionButton } from "../../confirm.js";
-import { Also, Banner, exactly, shortCommit, Text, Time } from "../../parts.js";
+import { exactly, shortCommit } from "../../parts.js";
 import { useSession } from "../../session.js";
-import type { Ruling } from "./status.js";
+import type { Act, Ruling } from "./status.js";
 
-type Gate = Pick<Ruling, "id" | "name" | "may" | "freezes" | "longestOverride">;
-type Act = Ruling["acts"][number];
-
-const PAST: Record<Act["act"], string> = {
-  approve: "Approved",
-  reject: "Rejected",
-  override: "Overridden",
-  freeze: "Frozen",
-  release: "Released",
-  refusal: "Refused a release asked for",
-};
+type Gate = Pick<Ruling, "id" | "name" | "project" | "may" | "freezes" | "longestOverride">;
 
 function lasting(done: string, until: string | undefined): string {
   return until ? `${done} until ${exactly(until)}.` : `${done}.`;
@@ -33,11 +22,13 @@ function approve({ id: gate, name }: Gate, commit: string): Action {
   };
 }
 
-function reject({ id: gate, name }: Gate, commit: string): Action {
+function reject({ id: gate, name, override: given }: Ruling, commit: string): Action {
   return {
     verb: "Reject",
     question: `Reject ${shortCommit(commit)} for ${name}?`,
-    consequence: "The gate stays closed for this commit until you approve it.",
+    consequence: given
+      ? `The gate stays open for as long as the override by ${given.by} lasts, and only they or an admin can end that. It is then closed until you approve the commit.`
+      : "The gate is closed for this commit until you approve it, unless somebody overrides it.",
     reason: "required",
     run: async (client, { reason = "" }) =>
       outcomeOf(await client.call("release.reject", { gate, commit, reason }), "Rejected."),
@@ -77,7 +68,7 @@ function freeze({ id, name }: Gate): Action {
   return {
     verb: "Freeze",
     question: `Freeze ${name}?`,
-    consequence: "The gate closes for every commit.",
+    consequence: "The gate closes for every commit that is not overridden.",
     reason: "required",
     span: {
       label: "For how long (optional)",
@@ -95,7 +86,8 @@ function unfreeze({ id, name }: Gate): Action {
   return {
     verb: "Unfreeze",
     question: `Unfreeze ${name}?`,
-    consequence: "This lifts every freeze that people have put on it. A weekly one ends by itself.",
+    consequence:
+      "This lifts your own freezes, and other people's if you may override the gate or are an admin. A weekly one ends by itself.",
     async run(client, { reason }) {
       const { acts } = await client.call("release.unfreeze", { gates: [id], reason });
 
@@ -104,15 +96,26 @@ function unfreeze({ id, name }: Gate): Action {
   };
 }
 
+function GateButton(props: {
+  gate: Gate;
+  action: Action;
+  label: string;
+  primary?: boolean;
+}): VNode {
+  return <ActionButton {...props} action={{ ...props.action, project: props.gate.project }} />;
+}
+
 export function FreezeButtons({ gate }: { gate: Gate }): VNode {
   const { actor } = useSession().identity;
   const hasFrozen = gate.freezes.some((each) => each.actor === actor && !each.until);
 
   return (
     <>
-      {gate.may.includes("unfreeze") && <ActionButton action={unfreeze(gate)} label={gate.name} />}
+      {gate.may.includes("unfreeze") && (
+        <GateButton gate={gate} action={unfreeze(gate)} label={gate.name} />
+      )}
       {gate.may.includes("freeze") && !hasFrozen && (
-        <ActionButton action={freeze(gate)} label={gate.name} />
+        <GateButton gate={gate} action={freeze(gate)} label={gate.name} />
       )}
     </>
   );
@@ -134,59 +137,17 @@ export function CommitButtons({ gate, commit }: { gate: Ruling; commit: string }
     <div class="buttons">
       <FreezeButtons gate={gate} />
       {may.includes("override") && isShut && (
-        <ActionButton action={override(gate, commit)} label={name} />
+        <GateButton gate={gate} action={override(gate, commit)} label={name} />
       )}
       {given && (given.actor === actor || role === "admin") && (
-        <ActionButton action={endOverride(gate, given, commit)} label={`of ${name}`} />
+        <GateButton gate={gate} action={endOverride(gate, given, commit)} label={`of ${name}`} />
       )}
       {may.includes("reject") && !said("reject") && (
-        <ActionButton action={reject(gate, commit)} label={`for ${name}`} />
+        <GateButton gate={gate} action={reject(gate, commit)} label={`for ${name}`} />
       )}
       {may.includes("approve") && takesApprovals && !said("approve") && (
-        <ActionButton action={approve(gate, commit)} label={`for ${name}`} primary />
+        <GateButton gate={gate} action={approve(gate, commit)} label={`for ${name}`} primary />
       )}
     </div>
-  );
-}
-
-export function Acts({ acts }: { acts: Act[] }): VNode | null {
-  if (acts.length === 0) return null;
-
-  return (
-    <ul class="acts">
-      {acts.map(({ id, act, actor, at, reason, until, overridden, rollback }) => (
-        <li key={id}>
-          {rollback && act === "release" ? "Rolled back to it" : PAST[act]} by{" "}
-          <Actor name={actor} />
-          {overridden && " under an override"}
-          {reason && (
-            <>
-              : <Text>{reason}</Text>
-            </>
-          )}
-          <span class="quiet">
-            <Also>
-              <Time at={at} />
-            </Also>
-            {until && (
-              <Also>
-                until <Time at={until} exact />
-              </Also>
-            )}
-          </span>
-        </li>
-      ))}
-    </ul>
-  );
-}
-
-export function OverrideBanner({ override: given }: Pick<Ruling, "override">): VNode | null {
-  if (!given) return null;
-
-  return (
-    <Banner tone="forced">
-      Open only by an override, until <Time at={given.until} exact />. <Actor name={given.by} />:{" "}
-      <Text>{given.reason ?? "(no reason is kept)"}</Text>
-    </Banner>
   );
 }

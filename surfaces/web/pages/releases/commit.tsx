@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
 import type { Client } from "../../client.js";
-import { Also, Empty, Heading, shortCommit, Text, Time, type Tone } from "../../parts.js";
+import { Also, Banner, Empty, Heading, shortCommit, Text, Time, type Tone } from "../../parts.js";
 import { Loaded, useQuery } from "../../query.js";
-import type { Route } from "../../route.js";
+import { linkTo, type Route } from "../../route.js";
 import { useSession } from "../../session.js";
 import { CheckCard } from "./checks.js";
 import { RulingCard } from "./ruling.js";
 import type { Ruling } from "./status.js";
+
+const NAMES_SHOWN = 3;
 
 const list = new Intl.ListFormat("en", { type: "disjunction" });
 
@@ -29,7 +31,10 @@ async function load(client: Client, commit: string, gate: string | undefined, wi
 
 /** The page's answer in one line. */
 function headline(commit: string, gates: Ruling[]): { title: string; tone?: Tone } {
-  const names = (some: Ruling[]): string => list.format(new Set(some.map(({ name }) => name)));
+  const names = (some: Ruling[]): string =>
+    some.length > NAMES_SHOWN
+      ? `${some.length} gates`
+      : list.format(new Set(some.map(({ name }) => name)));
   const closed = gates.filter(({ status }) => status !== "pass");
   const forced = gates.filter(({ override }) => override);
   const short = shortCommit(commit);
@@ -78,6 +83,12 @@ export function CommitPage({ subject, params }: Route): VNode {
           </>
         )}
       </Heading>
+      {data?.isShortId && data.checks.length === 0 && (
+        <Banner tone="warn">
+          This is only the start of a commit's id, and nothing here gives the rest. An approval or
+          an override of it would not count for the full id. Put that in the address.
+        </Banner>
+      )}
       <Loaded query={query}>
         {({ commit, asked, others, checks }) => (
           <div class="columns ragged">
@@ -87,8 +98,8 @@ export function CommitPage({ subject, params }: Route): VNode {
               ))}
               {asked.length + others.length === 0 && (
                 <Empty>
-                  No gate stands on this commit's checks. Declare one with{" "}
-                  <code>recall release init</code>.
+                  Check the id, or pick the commit on <a href={linkTo("")}>a gate's page</a>. For a
+                  repository with no gate yet, run <code>recall release init</code>.
                 </Empty>
               )}
             </section>

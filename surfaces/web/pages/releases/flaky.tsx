@@ -10,9 +10,25 @@ type Flaky = OutputOf<"checker.flaky">["flaky"][number];
 
 const PAGE = 50;
 
-function columnsFor(most: number): Column<Flaky>[] {
+function columnsFor(all: Flaky[]): Column<Flaky>[] {
+  const most = all[0]?.commits ?? 1;
+  const isShared = all.some(({ project }) => project !== all[0]?.project);
+
   return [
-    { name: "Test", kind: "wide", draw: ({ test }) => <Text>{test}</Text> },
+    {
+      name: "Test",
+      kind: "wide",
+      draw: ({ test, project }) => (
+        <>
+          <Text>{test}</Text>
+          {isShared && (
+            <small>
+              <Text>{project}</Text>
+            </small>
+          )}
+        </>
+      ),
+    },
     { name: "Check", draw: ({ check }) => <Text>{check}</Text> },
     {
       name: "Commits",
@@ -64,12 +80,12 @@ export function FlakyPage({ params }: Route): VNode {
       </Filters>
       <Loaded query={query}>
         {({ flaky }) =>
-          flaky[0] ? (
+          flaky.length > 0 ? (
             <div class="card panel">
               <Table
-                columns={columnsFor(flaky[0].commits)}
+                columns={columnsFor(flaky)}
                 rows={flaky.slice((page - 1) * PAGE, page * PAGE)}
-                keyOf={(row) => `${row.check} ${row.test}`}
+                keyOf={(row) => `${row.project} ${row.check} ${row.test}`}
               />
               <Pager page={page} more={flaky.length > page * PAGE} />
             </div>

@@ -7,7 +7,8 @@ import { Banner, CommitLink, Empty, Heading, Panel, Text, Time } from "../../par
 import { Loaded, useQuery } from "../../query.js";
 import { linkTo, linkWith, pageNumber, type Route } from "../../route.js";
 import { Table } from "../../table.js";
-import { Acts, FreezeButtons } from "./acts.js";
+import { ActList } from "./act-list.js";
+import { FreezeButtons } from "./acts.js";
 import { Grid, ReleaseBadge } from "./grid.js";
 import { Sentence } from "./requirements.js";
 
@@ -76,7 +77,7 @@ function ReleasedNow({ gate, released }: Listed): VNode {
   );
 }
 
-function Freezes({ gate, commits }: Listed): VNode {
+function Freezes({ gate, commits, pastFreezes }: Listed): VNode {
   const weekly = (commits[0]?.requirements ?? []).filter(
     ({ kind, status, evidence }) => kind === "freeze" && status === "fail" && evidence.length === 0,
   );
@@ -90,11 +91,17 @@ function Freezes({ gate, commits }: Listed): VNode {
         </div>
       }
     >
-      <Acts acts={gate.freezes} />
+      <ActList acts={gate.freezes} />
       {weekly.map(({ detail }) => (
         <Sentence key={detail}>{detail}</Sentence>
       ))}
-      {gate.freezes.length + weekly.length === 0 && <p class="quiet">Nobody has frozen it.</p>}
+      {gate.freezes.length + weekly.length === 0 && <p class="quiet">It is not frozen.</p>}
+      {pastFreezes.length > 0 && (
+        <details>
+          <summary>Earlier freezes</summary>
+          <ActList acts={pastFreezes} />
+        </details>
+      )}
     </Panel>
   );
 }

@@ -64,7 +64,12 @@ export function Grid({ listed, stale }: { listed: Listed; stale: boolean }): VNo
                 <th scope="row">
                   <CommitLink commit={commit} gate={gate.id} />{" "}
                   <small>
-                    {branch && <Text>{branch}</Text>} {committedAt && <Time at={committedAt} />}
+                    {branch && (
+                      <bdi class="branch" title={oneLine(branch)}>
+                        {oneLine(branch)}
+                      </bdi>
+                    )}{" "}
+                    {committedAt && <Time at={committedAt} />}
                   </small>
                 </th>
                 <td>

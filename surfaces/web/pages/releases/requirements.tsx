@@ -29,6 +29,9 @@ const OF_CHECKS: Rewrite[] = [
 /** Each fits only a sentence's start or end, so that the text that it quotes is left alone. */
 const OF_SENTENCES: Rewrite[] = [
   [/^for (\S+), the check ("[^"]*") is refuted(?: on [\w.-]+)?/, "$2 failed, which $1 requires"],
+  [/^the check ("[^"]*") is refuted(?: on [\w.-]+)?/, "$1 failed"],
+  [/^gate:\w+ "Nothing known [^"]*" is contradicted by (.+?) at [\d.]+: /, "a risk from $1, in "],
+  [/^(it was rejected .*?) \([\da-f]{8}\)(?=: |$)/, "$1"],
   [/^(a write held for review) \([\da-f-]+\)/, "$1"],
   [/ \(effective confidence [\d.]+(?:, minEff [\d.]+)?\)$/, ""],
   [/effective (confidence [\d.]+), below minEff ([\d.]+)$/, "$1, where $2 is needed"],
@@ -42,7 +45,7 @@ function rewritten(text: string, rewrites: Rewrite[]): string {
 const NAMES: Record<string, string> = {
   approvals: "Approvals",
   freeze: "Freeze",
-  claim: "Risks",
+  claim: "Claims",
   restore: "Restore",
 };
 
@@ -71,6 +74,8 @@ export function Sentence({ children }: { children: string }): VNode {
 }
 
 export function nameOf({ kind, name }: Requirement): string {
+  if (kind === "claim" && name.startsWith("gate:")) return "Risks";
+
   return kind === "after" ? `After ${name}` : (NAMES[kind] ?? name);
 }
 

@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import { oneLine } from "../../../../schemas/text.js";
 import { Also, RunLink, Text } from "../../parts.js";
 import { gateRoute } from "../../route.js";
-import { Acts, CommitButtons, OverrideBanner } from "./acts.js";
+import { ActList, OverrideBanner } from "./act-list.js";
+import { CommitButtons } from "./acts.js";
 import { detailOf, nameOf, Sentence, worstFirst } from "./requirements.js";
 import {
   lookOf,
@@ -79,8 +80,11 @@ export function RulingCard(props: { gate: Ruling; commit: string; stale: boolean
           </li>
         ))}
       </ul>
-      <Acts acts={acts} />
-      <CommitButtons gate={gate} commit={commit} />
+      <ActList acts={[...acts, ...gate.rolledBack]} />
+      <footer>
+        <small>{project && <Text>{project}</Text>}</small>
+        <CommitButtons gate={gate} commit={commit} />
+      </footer>
     </article>
   );
 }

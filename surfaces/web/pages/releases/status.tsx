@@ -6,6 +6,7 @@ import type { Tone } from "../../parts.js";
 
 export type Tile = OutputOf<"program.board">["programs"][number];
 export type Ruling = OutputOf<"release.show">["gates"][number];
+export type Act = Ruling["acts"][number];
 export type Requirement = Ruling["requirements"][number];
 
 export interface Look {

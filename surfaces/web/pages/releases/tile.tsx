@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { oneLine, plural } from "../../../../schemas/text.js";
 import { Also, Bar, CellLink, CommitLink, figure, Text, Time } from "../../parts.js";
 import { gateRoute } from "../../route.js";
-import { OverrideBanner } from "./acts.js";
+import { OverrideBanner } from "./act-list.js";
 import { byHeading, detailOf, nameOf, Sentence, worstFirst } from "./requirements.js";
 import { lookOf, Mark, REQUIREMENTS, Status, type Tile } from "./status.js";
 import { ValueChart } from "./value-chart.js";
@@ -102,6 +102,11 @@ function Declared({ tile }: { tile: Tile }): VNode {
       <Commits {...tile} />
       {commits.length === 0 && (
         <p class="quiet">No check has reported on the tracked branch yet.</p>
+      )}
+      {tile.newer && (
+        <p class="quiet">
+          A newer commit, <CommitLink commit={tile.newer} gate={tile.id} />, has not come this far.
+        </p>
       )}
       <ul class="chips" aria-label="Requirements">
         {others.map(([key, row]) => (

@@ -9,6 +9,9 @@ import { lookOf, Status, type Tile } from "./status.js";
 /** Columns for each row, so that bricks come out about three times as wide as they are high. */
 const COLUMNS_PER_ROW = 0.6;
 
+/** A long name is cut before its last letters, since names that start alike differ there. */
+const LETTERS_KEPT = 8;
+
 function linkOf({ id, judgesCommits, commits, members }: Tile): string {
   const [only, another] = commits;
 
@@ -17,23 +20,28 @@ function linkOf({ id, judgesCommits, commits, members }: Tile): string {
   return members[0] ? cellRoute(members[0].id) : linkTo("");
 }
 
-function detailOf({ commits, failing, requirements = [], value }: Tile): string {
+function detailOf({ commits, newer, failing, requirements = [], value }: Tile): string {
   const unmet = requirements.filter(({ status }) => status !== "pass").map(nameOf);
   const causes = failing.length > 0 ? failing.map(({ check }) => check) : [...new Set(unmet)];
   const about = commits.length === 1 ? commits.map(shortCommit) : [];
 
-  return [...about, causes.join(", ")].filter(Boolean).join(" · ") || figure(value);
+  return (
+    [...about, causes.join(", "), newer && "not the latest"].filter(Boolean).join(" · ") ||
+    figure(value)
+  );
 }
 
 function Brick({ tile, name, stale }: { tile: Tile; name: string; stale: boolean }): VNode {
   const look = lookOf(tile, stale);
   const detail = detailOf(tile);
+  const letters = [...oneLine(name)];
 
   return (
     <li class={look.tone}>
       <a href={linkOf(tile)} title={oneLine(`${name}: ${detail}`)}>
-        <strong>
-          <Text>{name}</Text>
+        <strong class="name">
+          <span>{letters.slice(0, -LETTERS_KEPT).join("")}</span>
+          <span>{letters.slice(-LETTERS_KEPT).join("")}</span>
         </strong>
         <span>
           <Status {...look} /> <Text>{detail}</Text>
