@@ -73,7 +73,8 @@ function PairCard({ newer, older }: Pair): VNode {
               type="button"
               title={choice.effect}
               disabled={sent}
-              onClick={() => settle(choice)}
+              // The next pair moves up under the pointer, and must not get a double click's second half.
+              onClick={({ detail }) => detail < 2 && settle(choice)}
             >
               {choice.label}
             </button>

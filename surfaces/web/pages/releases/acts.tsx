@@ -35,9 +35,12 @@ function reject({ id: gate, name, override: given }: Ruling, commit: string): Ac
   };
 }
 
-function override({ id: gate, name, longestOverride }: Gate, commit: string): Action {
+function override(
+  { id: gate, name, longestOverride, override: given }: Ruling,
+  commit: string,
+): Action {
   return {
-    verb: "Override",
+    verb: given ? "Override again" : "Override",
     question: `Override ${name} for ${shortCommit(commit)}?`,
     consequence:
       "The gate opens for this commit although its requirements are not met. An alert goes out, and a release says that it was overridden.",
@@ -58,7 +61,8 @@ function endOverride({ name }: Gate, { journalId: id }: Act, commit: string): Ac
   return {
     verb: "End the override",
     question: `End the override of ${name} for ${shortCommit(commit)}?`,
-    consequence: "It is rolled back, and the gate's requirements decide again.",
+    consequence:
+      "It is rolled back, and the gate's requirements decide again unless another override holds.",
     run: async (client, { reason }) =>
       outcomeOf(await client.call("rollback.apply", { id, reason }), "The override has ended."),
   };
@@ -131,7 +135,7 @@ export function CommitButtons({ gate, commit }: { gate: Ruling; commit: string }
     acts.some((each) => each.act === word && each.actor === actor);
   const takesApprovals = requirements.some(({ kind }) => kind === "approvals");
   const given = acts.find(({ id }) => id === gate.override?.id);
-  const isShut = !given && requirements.some(({ status }) => status !== "pass");
+  const isShut = requirements.some(({ status }) => status !== "pass");
 
   return (
     <div class="buttons">

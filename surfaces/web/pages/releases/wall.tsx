@@ -35,13 +35,14 @@ function Brick({ tile, name, stale }: { tile: Tile; name: string; stale: boolean
   const look = lookOf(tile, stale);
   const detail = detailOf(tile);
   const letters = [...oneLine(name)];
+  const cut = letters.length > 2 * LETTERS_KEPT ? -LETTERS_KEPT : letters.length;
 
   return (
     <li class={look.tone}>
       <a href={linkOf(tile)} title={oneLine(`${name}: ${detail}`)}>
-        <strong class="name">
-          <span>{letters.slice(0, -LETTERS_KEPT).join("")}</span>
-          <span>{letters.slice(-LETTERS_KEPT).join("")}</span>
+        <strong class="name" dir="auto">
+          <span>{letters.slice(0, cut).join("")}</span>
+          <span>{letters.slice(cut).join("")}</span>
         </strong>
         <span>
           <Status {...look} /> <Text>{detail}</Text>
