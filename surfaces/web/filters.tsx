@@ -1,6 +1,6 @@
 // A list's filters and pages. They live in the address, so Back, reload and a copied link keep them.
 import type { ComponentChildren, Ref, VNode } from "preact";
-import { useEffect, useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { currentRoute, linkTo, linkWith } from "./route.js";
 
 const TYPING_MS = 200;
@@ -62,13 +62,21 @@ export function ChoiceFilter(props: Filter & { choices: Choices }): VNode {
 function useTyped(filter: Filter) {
   const applied = paramOf(filter);
   const [value, setValue] = useState(applied);
+  const sent = useRef(applied);
 
-  useEffect(() => setValue((typed) => (typed.trim() === applied ? typed : applied)), [applied]);
+  // Only a change from elsewhere, such as Back, may replace the text: its own comes after more is typed.
+  useLayoutEffect(() => {
+    if (applied !== sent.current) setValue(applied);
+    sent.current = applied;
+  }, [applied]);
 
-  useEffect(() => {
-    if (value.trim() === applied) return undefined;
+  useLayoutEffect(() => {
+    if (value.trim() === sent.current) return undefined;
 
-    const timer = setTimeout(() => location.replace(filtered(filter, value.trim())), TYPING_MS);
+    const timer = setTimeout(() => {
+      sent.current = value.trim();
+      location.replace(filtered(filter, sent.current));
+    }, TYPING_MS);
 
     return () => clearTimeout(timer);
   }, [value]);
