@@ -228,7 +228,20 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
       .getByRole("status")
       .getByRole("link", { name: NEW.slice(0, 7) })
       .waitFor();
-    await page.getByRole("searchbox").fill("cache");
+
+    // What is typed just as the address catches up is not lost.
+    await page.evaluate(() => {
+      const field = document.querySelector("input[type=search]");
+      const typeOn = () => {
+        field.value += "che";
+        field.dispatchEvent(new Event("input"));
+      };
+
+      addEventListener("hashchange", typeOn, { once: true });
+    });
+    await page.getByRole("searchbox").fill("ca");
+    await page.waitForURL(/q=cache$/);
+
     await page.getByLabel("Author").fill("bo");
     await page.waitForURL(/q=cache&by=bo|by=bo&q=cache/);
     await page.getByRole("link", { name: "Next" }).click();
