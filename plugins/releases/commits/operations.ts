@@ -20,7 +20,9 @@ function rulingSpan({ status, override }: Ruling): Span {
 }
 
 function unmetIn({ requirements }: Ruling): string {
-  const names = requirements.filter(({ status }) => status !== "pass").map(({ name }) => name);
+  const names = requirements
+    .filter(({ status }) => status !== "pass")
+    .map(({ kind, name }) => (kind === "check" || kind === "after" ? name : kind));
 
   return [...new Set(names)].join(", ");
 }

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Graph } from "../../../kernel/index.js";
 import { type Block, type Cell, cellSchema, type Span, toned } from "../../../schemas/index.js";
 import { bearingOf } from "../points/ties.js";
+import { isIndexActor } from "../writes/index-actor.js";
 import { newerNote } from "./lines.js";
 import { isPinned } from "./pins.js";
 
@@ -45,7 +46,7 @@ export function hitTable(cells: Hit[], empty: string): Block {
       cell.handle,
       cell.effectiveConfidence.toFixed(2),
       state(cell),
-      cell.actor,
+      isIndexActor(cell.actor) ? cell.actor.replace(/[/#].*/, "") : cell.actor,
       cell.title,
     ]),
     empty,
