@@ -36,10 +36,17 @@ function statusOf(rows: Row[]): GateStatus {
 
 /**
  * One that was given under a laxer policy, or while the clock was ahead, gains nothing by it. What
- * ended one from before a restore may have been lost.
+ * ended one from before a restore may have been lost. Nor does one answer a rejection or a freeze
+ * that came after it, which its author never saw.
  */
-function overrideIn({ own, bundle, gate: { override }, now }: Asked): ReleaseRuling["override"] {
-  const since = bundle.restore?.at ?? -Infinity;
+function overrideIn({
+  own,
+  bundle,
+  gate: { override, approvals },
+  now,
+}: Asked): ReleaseRuling["override"] {
+  const objections = [...actsBy(own, "reject", approvals?.from), ...actsBy(own, "freeze")];
+  const since = Math.max(bundle.restore?.at ?? -Infinity, ...objections.map(({ at }) => at));
   const endOf = ({ at, until = 0 }: Act): number => Math.min(until, at + override.maxForMs);
   const act = actsBy(own, "override", override.by).findLast(
     (each) => since <= each.at && each.at <= now + CLOCK_TOLERANCE_MS && now < endOf(each),

@@ -1,6 +1,5 @@
 import { messageOf } from "../../schemas/errors.js";
 import type { Client } from "./client.js";
-import { inLocalTime } from "./parts.js";
 
 /** A write that is confirmed first. */
 export interface Action {
@@ -31,10 +30,7 @@ export function outcomeOf({ held, issues = [], warnings = [] }: Admitted, done: 
     throw new Error("Somebody else has corrected that note meanwhile.");
   if (issues.length > 0) throw new Error(messages(issues).join(" "));
 
-  return [
-    held ? "It waits for an admin under Reviews." : done,
-    ...messages(warnings).map(inLocalTime),
-  ].join(" ");
+  return [held ? "It waits for an admin under Reviews." : done, ...messages(warnings)].join(" ");
 }
 
 /** Without the name that the operation has for the field at fault. */

@@ -266,9 +266,7 @@ test("an act that does less than it says warns of that, and so does its alert", 
   const codes = (done) => (done.acts?.[0] ?? done).warnings.map(({ code }) => code);
 
   expect(codes(await s.act("freeze", "ana"))).toEqual([]);
-  expect(codes(await s.act("override", "oncall"))).toEqual([]);
-  expect(codes(await s.act("reject", "ben"))).toEqual(["still_overridden"]);
-  expect(codes(await s.act("freeze", "ben"))).toEqual(["still_overridden"]);
+  expect(codes(await s.act("freeze", "ben"))).toEqual([]);
   expect(codes(await s.act("approve", "ben", { commit: "0123abc" }))).toEqual(["short_commit"]);
 
   // Each lifts their own.
@@ -280,4 +278,22 @@ test("an act that does less than it says warns of that, and so does its alert", 
 
   await expect(s.act("unfreeze", "ana")).rejects.toMatchObject({ code: "forbidden" });
   expect(codes(await s.act("unfreeze", "ben"))).toEqual([]);
+});
+
+test("an override yields to a rejection or a freeze that came after it", async () => {
+  const gate = { override: { by: ["oncall"] }, approvals: { count: 1, from: ["ben"] } };
+  const s = await declared({ checks: { unit: {} }, gates: { production: gate } });
+
+  for (const [verb, actor, status] of [
+    ["freeze", "ana", "fail"],
+    ["override", "oncall", "pass"],
+    ["reject", "ben", "fail"],
+    ["override", "oncall", "pass"],
+    ["freeze", "cy", "fail"],
+    ["unfreeze", "cy", "pass"],
+  ]) {
+    s.clock.now += 1000;
+    await s.act(verb, actor);
+    expect(await s.status(), `${verb} by ${actor}`).toBe(status);
+  }
 });

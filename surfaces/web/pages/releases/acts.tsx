@@ -22,13 +22,12 @@ function approve({ id: gate, name }: Gate, commit: string): Action {
   };
 }
 
-function reject({ id: gate, name, override: given }: Ruling, commit: string): Action {
+function reject({ id: gate, name }: Gate, commit: string): Action {
   return {
     verb: "Reject",
     question: `Reject ${shortCommit(commit)} for ${name}?`,
-    consequence: given
-      ? `The gate stays open for as long as the override by ${given.by} lasts, and only they or an admin can end that. It is then closed until you approve the commit.`
-      : "The gate is closed for this commit until you approve it, unless somebody overrides it.",
+    consequence:
+      "The gate is closed for this commit until you approve it. That ends an earlier override too.",
     reason: "required",
     run: async (client, { reason = "" }) =>
       outcomeOf(await client.call("release.reject", { gate, commit, reason }), "Rejected."),
@@ -72,7 +71,7 @@ function freeze({ id, name }: Gate): Action {
   return {
     verb: "Freeze",
     question: `Freeze ${name}?`,
-    consequence: "The gate closes for every commit that is not overridden.",
+    consequence: "The gate closes for every commit, also for one that was overridden before.",
     reason: "required",
     span: {
       label: "For how long (optional)",
