@@ -62,3 +62,21 @@ test("pages of one actor's results hold each cell once", async () => {
   expect(pages.flat()).toEqual(await titles(s, "cache", { by: "bo" }));
   expect(pages.flat().sort()).toEqual([1, 3, 5, 7, 9].map((at) => `Cache rule ${at}`));
 });
+
+test("pages skip and repeat nothing where a deeper search would rank differently", async () => {
+  const s = await openTestStore();
+  const proposal = Array.from({ length: 150 }, (_, at) => ({
+    content: { title: `Cache w${at} x${at} y${at}` },
+  }));
+  await s.call("admit", { proposal });
+
+  // The best by their words, which a search learns to distrust only once it has picked them.
+  const { results } = await s.call("search", { query: "cache", limit: 60 });
+  for (const cell of results) await s.verdict("unit", "refuted", cell);
+
+  const pages = [];
+  for (let offset = 0; offset < 175; offset += 25)
+    pages.push(...(await titles(s, "cache", { limit: 25, offset })));
+
+  expect(pages.toSorted()).toEqual(proposal.map(({ content }) => content.title).sort());
+});

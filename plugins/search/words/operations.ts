@@ -26,11 +26,12 @@ import {
   withCorrections,
   wordSchema,
 } from "../../sdk/index.js";
-import { type cellQuery, findCells } from "./find.js";
+import { cellQuery, findCells } from "./find.js";
 import { cellsWithFacets, isKnownFamily } from "./lists.js";
 import { namedBy } from "./named.js";
 
 const MAX_FACETS = 32;
+const DEEPER = 4;
 
 const kindSchema = () => wordSchema.optional().describe("Only cells of this kind");
 
@@ -72,37 +73,47 @@ function fits(
 export async function searchCells(
   input: SearchInput,
   context: Context,
-  readQuery?: typeof cellQuery,
+  readQuery = cellQuery,
 ): Promise<z.output<ReturnType<typeof searchOutput>>> {
   const { query, by, offset, limit } = input;
   const times = await parseTimes(input, context.now());
   const named = await namedBy(query, context, times.asOf);
   const request = {
     ...input,
-    limit: offset + limit,
     also: by === undefined ? undefined : { condition: "cells.actor = :by", params: { by } },
   };
 
-  function show(graph: Graph, ranked: Ranked[]) {
+  const listed = new Map<string, Ranked>();
+
+  /** Adds what is not listed yet. Undefined if a deeper search has more for this page. */
+  function show(graph: Graph, ranked: Ranked[], capped: boolean) {
     const exact = new Set(named?.cells.filter((id) => fits(graph.cell(id), input, times)));
     const score = ranked[0]?.score ?? 1;
     const first = withCorrections(
       graph,
       Array.from(exact, (id) => ({ id, score })),
     );
-    const shown = new Set(first.map(({ id }) => id));
-
-    return [...first, ...ranked.filter(({ id }) => !shown.has(id))]
+    const rows = [...first, ...ranked]
       .filter(({ id }) => input.superseded || exact.has(id) || graph.status(id) === "active")
-      .filter(({ id, corrects }) => !by || corrects.length > 0 || graph.cell(id).actor === by)
+      .filter(({ id, corrects }) => !by || corrects.length > 0 || graph.cell(id).actor === by);
+
+    for (const row of rows) if (!listed.has(row.id)) listed.set(row.id, row);
+    if (capped && offset > 0 && listed.size < offset + limit) return undefined;
+
+    return [...listed.values()]
       .slice(offset, offset + limit)
       .map(({ id, ...rank }) => ({ ...hit(graph, id), ...rank }));
   }
 
   // An id means nothing to a model, whose nearest cells would be any.
-  const read = named ? async () => literalQuery(named.spellings) : readQuery;
+  const asked = named ? literalQuery(named.spellings) : await readQuery(query, context, times.asOf);
 
-  return { query, results: await findCells(request, context, show, read) };
+  // A deeper search may rank differently. So every page goes through the same depths, and each
+  // depth only adds to the end of the list.
+  for (let depth = limit; ; depth *= DEEPER) {
+    const results = await findCells({ ...request, limit: depth }, context, show, async () => asked);
+    if (results) return { query, results };
+  }
 }
 
 const search = defineOperation({
