@@ -94,7 +94,8 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
   test("take one of two corrections at once, and the other's author keeps the text", async () => {
     const s = await startServer();
     const policy = { allow_background_use: false };
-    const old = await s.cell({ title: "The audit is in May", kind: "decision", policy });
+    const tags = { branch: ["audit @0123abcd"] };
+    const old = await s.cell({ title: "The audit is in May", kind: "decision", policy, tags });
     const pages = {};
 
     for (const actor of ["bo", "cy"]) {
@@ -112,7 +113,11 @@ describe.skipIf(SKIP_BROWSER)("the dashboard's notes", () => {
     const [{ id, actor }, ...others] = await notes(s);
     const loser = actor === "bo" ? "cy" : "bo";
     expect(others).toEqual([]);
-    expect(await s.call("cell.show", { ref: id })).toMatchObject({ kind: "decision", policy });
+    expect(await s.call("cell.show", { ref: id })).toMatchObject({
+      kind: "decision",
+      policy,
+      tags,
+    });
 
     await pages[loser].getByText("It has been corrected since").waitFor();
     expect(await pages[loser].getByRole("alert").textContent()).toContain(

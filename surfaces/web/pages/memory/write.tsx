@@ -50,6 +50,7 @@ function requestOf(typed: Fields, old: Note | undefined): InputOf<"remember"> {
     ...own,
     [wasWrong ? "contradicts" : "supersedes"]: [old.id],
     type: kind === old.kind ? old.tags.type?.[0] : undefined,
+    anchors: old.tags.branch && { branch: old.tags.branch },
     importance: old.importance,
     expires: old.policy.expires_at,
     withheld: old.policy.allow_background_use === false,
